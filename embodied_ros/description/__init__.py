@@ -1,0 +1,1 @@
+"""The files that describe a robot and the room it works in."""
