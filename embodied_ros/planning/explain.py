@@ -1,0 +1,84 @@
+"""The chain of thought: before any step, the model says which goals the instruction comes to.
+
+A goal is a registered skill, or moving an object to a place. Each is chosen piece by piece (its first word, the rest,
+a destination), so that a verb's probability is not split over its many objects. When little probability is left on
+the pieces that exist, the model wants something that this robot or room lacks, and the request is refused.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from embodied_ros.planning import prompt
+from embodied_ros.planning.goals import Goal, Move, Perform, rehearse
+from embodied_ros.planning.outcomes import Code, PlanError
+from embodied_ros.planning.scorer import Scorer
+from embodied_ros.planning.settings import PlannerSettings
+from embodied_ros.planning.skills import Option
+from embodied_ros.planning.state import WorldState
+
+MOVE = "bring"
+MORE, END = ",", "."
+CONSIDERED = 16
+NEGLIGIBLE = 0.01
+
+
+@dataclass
+class Explainer:
+    scorer: Scorer
+    settings: PlannerSettings
+    options: Sequence[Option]
+
+    def goals(self, context: str, state: WorldState) -> list[Goal]:
+        """The goals in order. Raises unless all of them can be met from `state`, within the step limit."""
+        goals: list[Goal] = []
+        steps = 0
+        while True:
+            said = "".join(f" {goal.text}{MORE}" for goal in goals)
+            goal, ending = self._next_goal(context + said, state)
+            route, state = rehearse(goal, self.options, state)
+            if not route and goal in goals and isinstance(goal, Move):
+                raise PlanError(Code.IMPOSSIBLE, f"cannot {goal.text} again: there is no other {goal.item}")
+            goals.append(goal)
+            steps += len(route)
+            if max(steps, len(goals)) > self.settings.max_steps:
+                limit = self.settings.max_steps
+                raise PlanError(Code.STEP_LIMIT, f"the plan needs more steps than max_steps, which is {limit}")
+            if ending == END:
+                return goals
+
+    def _next_goal(self, context: str, state: WorldState) -> tuple[Goal, str]:
+        by_verb: dict[str, list[Option]] = {MOVE: []}
+        for option in self.options:
+            if not option.step_only:
+                by_verb.setdefault(option.text.split()[0], []).append(option)
+        verbs = list(by_verb)
+        verb = verbs[self._choose(context, "", [f" {verb}" for verb in verbs])]
+
+        ends = [(Perform(option), ending) for option in by_verb[verb] for ending in (MORE, END)]
+        items = state.names if verb == MOVE else ()
+        rests = [goal.text.removeprefix(verb) + ending for goal, ending in ends]
+        chosen = self._choose(context, f" {verb}", rests + [f" the {item} to" for item in items])
+        if chosen < len(ends):
+            return ends[chosen]
+
+        item = items[chosen - len(ends)]
+        moves = [(Move(item, place), ending) for place in state.places for ending in (MORE, END)]
+        rests = [f" the {move.place}{ending}" for move, ending in moves]
+        return moves[self._choose(context, f" {MOVE} the {item} to", rests)]
+
+    def _choose(self, context: str, begun: str, pieces: list[str]) -> int:
+        found = self.scorer.best(context + begun, pieces, [1.0] * len(pieces), keep=CONSIDERED, floor=NEGLIGIBLE)
+        if not found or sum(say for _, say in found) < self.settings.refuse_below:
+            raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun))
+        return found[0][0]
+
+    def _reason(self, context: str, begun: str) -> str:
+        if not begun:
+            return "none of the robot's skills meets this request"
+        wanted = begun + self.scorer.generate(context + begun, max_tokens=10, stop=f"{MORE}{END}\n")
+        return f"cannot{wanted}: the robot knows no such object, place or skill"
+
+
+def explanation(goals: Sequence[Goal]) -> str:
+    """The goals as they stand in the prompt, ready for the steps."""
+    return prompt.goal_list([goal.text for goal in goals]) + prompt.STEPS
