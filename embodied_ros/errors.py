@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+CANNOT_START = 2
+"""The exit status for bad input or configuration. Starting again would not help."""
+
 
 class EmbodiedError(Exception):
     """The message names the cause and, where there is one, what to change."""

@@ -1,0 +1,10 @@
+# The ROS 2 wheels export include paths of the machine that built them. This does nothing on a stock install.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
+foreach(target IN LISTS imported)
+  get_target_property(directories ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  if(directories)
+    list(FILTER directories EXCLUDE REGEX "^/opt/python/")
+    set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${directories}")
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+"""Kinematics, the safety gate and base driving, without ROS."""

@@ -1,0 +1,150 @@
+"""How every node runs.
+
+One executor thread makes all rclpy calls except publishing, and no callback blocks. Work that waits (a plan, a
+skill) runs in a thread of its own and reaches the executor through `soon` and `call`.
+"""
+
+import importlib
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from types import ModuleType
+from typing import Any, NoReturn
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from embodied_ros.config import SectionT, validate
+from embodied_ros.errors import CANNOT_START, ConfigError, EmbodiedError, unknown
+from embodied_ros.motion.commands import Now
+
+LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For sensor subscriptions: it matches reliable and best-effort publishers alike."""
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+CLOSING_S = 3.0
+_BUILT_IN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+class BaseNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.closing = threading.Event()
+        """Set once the process has been asked to end."""
+        self.jobs = 0
+        """Goals in progress. The node spins on for up to CLOSING_S while there are any."""
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._own_executor = SingleThreadedExecutor()
+        self._own_executor.add_node(self)
+        self.every(0.1, lambda: None)  # Python runs signal handlers only between waits.
+
+    def now(self) -> Now:
+        return Now(self.get_clock().now().nanoseconds * 1e-9, time.monotonic())
+
+    def every(self, period_s: float, callback: Callable[[], Any]) -> Any:
+        """A timer on the steady clock, which fires whatever /clock does."""
+        return self.create_timer(period_s, callback, clock=self._steady_clock)
+
+    def soon(self, function: Callable[[], Any]) -> None:
+        """Run `function` on the executor's thread. Any thread may ask."""
+        self._own_executor.create_task(function)
+
+    def call(self, client: Any, request: Any) -> Future:
+        """Start a service call from any thread. Cancelling the future forgets the request."""
+        answer: Future = Future()
+
+        def deliver(pending: Any) -> None:
+            if answer.set_running_or_notify_cancel():
+                answer.set_result(pending.result())
+
+        def start() -> None:
+            pending = client.call_async(request)
+            pending.add_done_callback(deliver)
+            answer.add_done_callback(lambda _: self.soon(lambda: client.remove_pending_request(pending)))
+
+        self.soon(start)
+        return answer
+
+    def spin_until(self, done: Callable[[], Any], timeout_s: float = float("inf")) -> bool:
+        """Run callbacks until `done`, or False after `timeout_s`. For the main thread, outside any callback."""
+        deadline_s = time.monotonic() + timeout_s
+        while not done():
+            if time.monotonic() > deadline_s:
+                return False
+            self._own_executor.spin_once()
+        return True
+
+    def read_parameters(self, section: type[SectionT]) -> SectionT:
+        """Declare the section's fields as read-only parameters, and check their values. Empty text means default."""
+        given = {name: parameter.value for name, parameter in self._parameter_overrides.items()}
+        for name in given:
+            if name not in section.model_fields and not name.startswith(_BUILT_IN_PARAMETERS):
+                raise ConfigError(unknown("parameter", name, section.model_fields))
+        chosen = {name: given[name] for name in section.model_fields if given.get(name, "") != ""}
+        parameters = validate(chosen, section, "parameters")
+        for name, field in section.model_fields.items():
+            descriptor = ParameterDescriptor(description=field.description or "", read_only=True, dynamic_typing=True)
+            self.declare_parameter(name, getattr(parameters, name), descriptor, ignore_override=True)
+        return parameters
+
+    def publish_diagnostics(self, check: Callable[[], str]) -> None:
+        """Once a second: what `check` returns as OK, or the error that it raises. New errors are also logged."""
+        publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        status = DiagnosticStatus(name=self.get_fully_qualified_name(), hardware_id=self.get_namespace())
+
+        def publish() -> None:
+            try:
+                status.level, status.message = DiagnosticStatus.OK, check()
+            except EmbodiedError as error:
+                if status.level == DiagnosticStatus.OK and status.message:
+                    self.get_logger().warning(str(error))
+                status.level, status.message = DiagnosticStatus.ERROR, str(error)
+            message = DiagnosticArray(status=[status])
+            message.header.stamp = self.get_clock().now().to_msg()
+            publisher.publish(message)
+
+        self.every(1.0, publish)
+
+    def close(self) -> None:
+        """The last act before the process ends, however it ends. Publishing still works."""
+
+
+def optional_import(module: str, needed_for: str) -> ModuleType:
+    """A ROS package that is not among this one's dependencies."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise ConfigError(f"{needed_for} needs the ROS package {package}, which does not import: {error}") from None
+
+
+def run_node(build: Callable[[], BaseNode]) -> NoReturn:
+    """The `main` of a node. SIGINT and SIGTERM end its goals and call `close` while ROS is still up."""
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    for number in signals:
+        signal.signal(number, lambda *_: sys.exit(0))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = build()
+    except EmbodiedError as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        rclpy.shutdown()
+        sys.exit(CANNOT_START)
+    for number in signals:
+        signal.signal(number, lambda *_: node.closing.set())
+    try:
+        node.spin_until(node.closing.is_set)
+        node.spin_until(lambda: not node.jobs, CLOSING_S)
+    finally:
+        node.close()
+        node.destroy_node()
+        rclpy.shutdown()
+    sys.exit(0)

@@ -1,0 +1,1 @@
+"""The simulated kitchen and robot, without ROS."""
