@@ -20,6 +20,7 @@ MOVE = "bring"
 MORE, END = ",", "."
 CONSIDERED = 16
 NEGLIGIBLE = 0.01
+UNKNOWN = "the robot knows no such object, place or skill"
 
 
 @dataclass
@@ -76,9 +77,19 @@ class Explainer:
         if not begun:
             return "none of the robot's skills meets this request"
         wanted = begun + self.scorer.generate(context + begun, max_tokens=10, stop=f"{MORE}{END}\n")
-        return f"cannot{wanted}: the robot knows no such object, place or skill"
+        return f"cannot{wanted}: {UNKNOWN}"
 
 
 def explanation(goals: Sequence[Goal]) -> str:
     """The goals as they stand in the prompt, ready for the steps."""
     return prompt.goal_list([goal.text for goal in goals]) + prompt.STEPS
+
+
+def named_goals(texts: Sequence[str], options: Sequence[Option], state: WorldState) -> list[Goal]:
+    """The goals with exactly these texts. Raises IMPOSSIBLE for a text that names none."""
+    goals: list[Goal] = [Perform(option) for option in options]
+    goals += [Move(item, place) for item in state.names for place in state.places]
+    by_text = {goal.text: goal for goal in goals}
+    if stray := [text for text in texts if text not in by_text]:
+        raise PlanError(Code.IMPOSSIBLE, f"cannot {stray[0]}: {UNKNOWN}")
+    return [by_text[text] for text in texts]

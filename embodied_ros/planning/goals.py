@@ -121,13 +121,11 @@ def shortest_routes(
                 if not option.possible(before) or attempt(option, before) in barred:
                     continue
                 after = option.applied(before)
-                longer: dict[Option | None, tuple[Option, ...]] = {
-                    first or option: (*route, option) for first, route in routes.items()
-                }
-                if goal.met(after, option):
-                    arrived = longer | arrived
-                elif after not in seen:
-                    following[after] = longer | following.get(after, {})
+                met = goal.met(after, option)
+                if met or after not in seen:
+                    reached = arrived if met else following.setdefault(after, {})
+                    for first, route in routes.items():
+                        reached.setdefault(first or option, (*route, option))
         if arrived:
             return list(arrived.values())
         seen.update(following)

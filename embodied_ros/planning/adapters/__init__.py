@@ -1,0 +1,1 @@
+"""The bundled adapters: weights, each with its card."""
