@@ -26,7 +26,7 @@ from embodied_ros.planning.steps import step_json
 
 ABLATIONS = {"no-affordance": without_affordances, "generate": by_generating}
 MODEL_SETTINGS = ("model", "adapter", "device", "dtype", "threads")
-SETTINGS = (*MODEL_SETTINGS, "server_url", "refuse_below")
+SETTINGS = (*MODEL_SETTINGS, "server_url", "prompts_per_request", "refuse_below")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import takewhile
+from typing import Any
 
 import torch
 from transformers import DynamicCache
@@ -30,7 +31,7 @@ class LocalScorer:
         self.batch = FIRST_BATCH if self.model.device.type == "cpu" else 512
         self.tokens_run = 0
         self.encode_options = lru_cache(maxsize=16)(self._encode_options)
-        self._cache = DynamicCache()
+        self._cache: Any = DynamicCache()
         self._cache_argument = with_cache(self.model, self._cache)
         self._cached: list[int] = []
         """The context that the cache starts with. Nodes of the last search may follow it there."""

@@ -41,13 +41,14 @@ def load_model(settings: PlannerSettings) -> tuple[Any, Any]:
     logging.disable_progress_bar()
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, split_special_tokens=True)
-        model, loading = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=torch.bfloat16 if dtype == "widened" else getattr(torch, dtype),
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
         )
+        model, loading = loaded
         model.to(device).eval().requires_grad_(False)
     except Exception as error:  # Each file format and model family raises its own.
         reason = str(error).strip().partition("\n")[0]

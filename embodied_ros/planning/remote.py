@@ -14,12 +14,15 @@ import httpx
 from embodied_ros.planning.outcomes import Code, PlanError
 from embodied_ros.planning.settings import PlannerSettings
 
-PROMPTS_PER_REQUEST = 32
+OPTIONS_PER_ROUND = 32
 MAX_ANSWER_BYTES = 100_000_000
 POLL_S = 0.05
 FIRST_PAUSE_S = 0.25
-TRY_AGAIN = {408, 429, 500, 502, 503, 504}
-NEEDS = "The planner needs /completions with `echo` and `logprobs`, which vLLM has and llama.cpp's server lacks"
+TRY_AGAIN = {408, 429, 502, 503, 504}
+NEEDS = (
+    "The planner needs /completions with `echo` and `logprobs`. vLLM has them and llama.cpp's server does not; "
+    "llama-cpp-python has them with prompts_per_request 1, for a model with a start token"
+)
 
 
 class RemoteScorer:
@@ -47,7 +50,7 @@ class RemoteScorer:
         while True:
             to_beat = found[-1][1] * weights[found[-1][0]] if len(found) == keep else floor
             waiting = [index for index in waiting if weights[index] > to_beat]
-            batch, waiting = waiting[:PROMPTS_PER_REQUEST], waiting[PROMPTS_PER_REQUEST:]
+            batch, waiting = waiting[:OPTIONS_PER_ROUND], waiting[OPTIONS_PER_ROUND:]
             if not batch:
                 return found
             found += zip(batch, self._says(context, [texts[index] for index in batch]), strict=True)
@@ -62,18 +65,22 @@ class RemoteScorer:
             raise self._error("answered with no text") from None
 
     def _says(self, context: str, texts: list[str]) -> list[float]:
-        # One generated token, which is ignored, because some servers read max_tokens 0 as "no limit".
-        answer = self._post(
-            {"prompt": [context + text for text in texts], "echo": True, "logprobs": 1, "max_tokens": 1}
-        )
-        try:
-            choices = {choice["index"]: choice["logprobs"] for choice in answer["choices"]}
-            log_ps = [_log_probability(choices[index], context, text) for index, text in enumerate(texts)]
-        except (LookupError, TypeError, ValueError):
-            raise self._error(f"returned no log-probabilities for the prompt. {NEEDS}") from None
+        size = self._settings.prompts_per_request
+        requests = [texts[start : start + size] for start in range(0, len(texts), size)]
+        log_ps = [log_p for some in requests for log_p in self._log_probabilities(context, some)]
         if len(set(texts)) > 1 and len(set(log_ps)) == 1:
             raise self._error(f"gave every option the same score. {NEEDS}")
         return [math.exp(log_p) for log_p in log_ps]
+
+    def _log_probabilities(self, context: str, texts: list[str]) -> list[float]:
+        # One generated token, which is ignored, because some servers read max_tokens 0 as "no limit".
+        prompts = [context + text for text in texts]
+        answer = self._post({"prompt": prompts, "echo": True, "logprobs": 1, "max_tokens": 1})
+        try:
+            choices = {choice["index"]: choice for choice in answer["choices"]}
+            return [_log_probability(choices[index], context, text) for index, text in enumerate(texts)]
+        except (LookupError, TypeError, ValueError):
+            raise self._error(f"returned no usable log-probabilities for the prompt. {NEEDS}") from None
 
     def _post(self, fields: dict[str, Any]) -> Any:
         body = {"model": self._settings.model, "temperature": 0, **fields}
@@ -130,18 +137,21 @@ class RemoteScorer:
         return PlanError(Code.MODEL_ERROR, f"the model server at {self._url.netloc.decode()} {problem}")
 
 
-def _log_probability(logprobs: Any, context: str, text: str) -> float:
+def _log_probability(choice: Any, context: str, text: str) -> float:
     """Of `text`, from the echoed tokens. Raises ValueError if they are not the prompt's.
 
     The text is found from the end, because servers count offsets differently where the prompt has a start token or
     characters that span several tokens.
     """
-    tokens, values = list(logprobs["tokens"]), list(logprobs["token_logprobs"])
+    tokens, values = list(choice["logprobs"]["tokens"]), list(choice["logprobs"]["token_logprobs"])
     if len(tokens) != len(values):
         raise ValueError
     outline = _ascii(text)
     tail = _ascii(context)[-8:] + outline
-    for end in (len(tokens) - 1, len(tokens)):  # The server may have stopped without a token of its own.
+    # Where a token was generated but is not listed, the values are one token late. llama-cpp-python does that for
+    # a model that has no start token.
+    stopped = _ascii(str(choice["text"])).endswith(tail)
+    for end in (len(tokens) - 1, len(tokens)) if stopped else (len(tokens) - 1,):
         if _ascii("".join(tokens[:end])).endswith(tail):
             start, covered = end, 0
             while covered < len(outline):

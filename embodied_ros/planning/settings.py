@@ -34,6 +34,8 @@ class PlannerSettings(Section):
     """An OpenAI-compatible server that gives prompt log-probabilities, such as `http://localhost:8000/v1`."""
     api_key_variable: str = "EMBODIED_ROS_API_KEY"
     """The environment variable that holds the server's key, if it needs one."""
+    prompts_per_request: Annotated[int, Field(ge=1, le=32)] = 32
+    """How many options go to the server at once. llama-cpp-python takes only 1."""
     request_timeout_s: Positive = 30.0
     """The longest wait for one answer from the server."""
     request_retries: Annotated[int, Field(ge=0, le=10)] = 2

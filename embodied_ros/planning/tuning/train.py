@@ -19,7 +19,7 @@ from embodied_ros.planning.goals import rehearse
 from embodied_ros.planning.model import attention_bias, load_model
 from embodied_ros.planning.outcomes import PlanError
 from embodied_ros.planning.settings import PlannerSettings
-from embodied_ros.planning.skills import DONE, load_skills
+from embodied_ros.planning.skills import DONE, Option, load_skills
 from embodied_ros.planning.tuning.rooms import Room, make_room
 from embodied_ros.planning.tuning.tasks import Task, TaskWriter
 
@@ -38,7 +38,8 @@ def answer(task: Task, room: Room, with_steps: bool) -> str:
         # The later skills are the more particular ones ("find", "bring it"), and the first route prefers them.
         options, state = room.skills.options(room.state)[::-1], room.state
         try:
-            goals, steps = named_goals(task.goals, options, state), []
+            goals = named_goals(task.goals, options, state)
+            steps: list[Option] = []
             for goal in goals:
                 route, state = rehearse(goal, options, state)
                 steps += route
