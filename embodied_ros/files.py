@@ -33,3 +33,7 @@ def write_atomically(path: Path, text: str) -> None:
     if path.exists():
         shutil.copymode(path, draft)
     draft.replace(path)
+
+
+def ros_home() -> Path:
+    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()

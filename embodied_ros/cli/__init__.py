@@ -1,0 +1,1 @@
+"""The `embodied-ros` command. Each subcommand is a module with `add_arguments` and `run`."""

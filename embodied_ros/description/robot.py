@@ -169,9 +169,9 @@ class Gripper(Section):
     """Sent with the gripper actions."""
     timeout_s: Positive = 4.0
     """To open or close."""
-    interface: Literal[
-        "trajectory_topic", "follow_joint_trajectory", "gripper_command", "parallel_gripper_command"
-    ] = "trajectory_topic"
+    interface: Literal["trajectory_topic", "follow_joint_trajectory", "gripper_command", "parallel_gripper_command"] = (
+        "trajectory_topic"
+    )
     """How its controller is commanded."""
     name: Name = "gripper_controller/joint_trajectory"
     """That topic or action."""

@@ -53,9 +53,7 @@ class Mimic:
 def mimics(robot: ET.Element) -> dict[str, Mimic]:
     """Each mimic joint, in terms of a joint that mimics no other."""
     direct = {
-        joint.attrib["name"]: Mimic(
-            tag.get("joint", ""), float(tag.get("multiplier", 1)), float(tag.get("offset", 0))
-        )
+        joint.attrib["name"]: Mimic(tag.get("joint", ""), float(tag.get("multiplier", 1)), float(tag.get("offset", 0)))
         for joint in robot.findall("joint")
         if (tag := joint.find("mimic")) is not None and joint.get("type") != "fixed"
     }

@@ -46,7 +46,7 @@ class ArmGuard:
         self._target: pin.SE3 | None = None
 
     def moving(self, time_s: float) -> bool:
-        return self._reference is not None or (self._sent is not None and time_s < self._sent.times_s[-1])
+        return self._reference is not None or (self._sent is not None and bool(time_s < self._sent.times_s[-1]))
 
     def stowed(self, measured: Array) -> bool:
         return bool((np.abs(self._kinematics.difference(measured, self._stow)) < self._tracking / 2).all())
@@ -86,7 +86,9 @@ class ArmGuard:
         self._check_workspace(anchor, goal)
         lead_m, lead_rad = pose_distance(measured.tip, goal)
         if lead_m > MAX_LEAD_STEPS * limits.step_m or lead_rad > MAX_LEAD_STEPS * limits.step_rad:
-            message = f"the deltas' target is {lead_m:.2f} m and {lead_rad:.2f} rad ahead of the arm, which cannot keep up"
+            message = (
+                f"the deltas' target is {lead_m:.2f} m and {lead_rad:.2f} rad ahead of the arm, which cannot keep up"
+            )
             raise GateError(Fault.BLOCKED, message)
 
         chained = isinstance(self._reference, TipLine) and not delta.from_measured
@@ -100,7 +102,9 @@ class ArmGuard:
     def follow_path(self, path: JointPath, measured: Posture, time_s: float) -> None:
         kinematics = self._kinematics
         if sorted(path.names) != sorted(kinematics.names):
-            message = f"a joint target must name exactly {', '.join(kinematics.names)}, not {', '.join(path.names)[:300]}"
+            message = (
+                f"a joint target must name exactly {', '.join(kinematics.names)}, not {', '.join(path.names)[:300]}"
+            )
             raise GateError(Fault.INVALID_COMMAND, message)
         if not 0 < len(path.times_s) <= MAX_WAYPOINTS or path.positions.shape != (len(path.times_s), len(path.names)):
             message = f"a joint target needs 1 to {MAX_WAYPOINTS} points, each with a position for every joint"
@@ -126,10 +130,14 @@ class ArmGuard:
         commanded = self.commanded(measured, time_s)
         error = np.abs(self._kinematics.difference(measured.positions, commanded.positions))
         for i in np.flatnonzero(error > self._tracking + self._kinematics.speed * age_s):
-            message = f"{self._kinematics.names[i]} is {error[i]:.2f} from its command: the arm is blocked or not driven"
+            message = (
+                f"{self._kinematics.names[i]} is {error[i]:.2f} from its command: the arm is blocked or not driven"
+            )
             raise GateError(Fault.BLOCKED, message)
         if self._outside_m(commanded.tip) == 0 and self._outside_m(measured.tip) > 3 * REACHED_M:
-            raise GateError(Fault.WORKSPACE, f"the tip is measured outside the workspace, at {measured.tip.translation}")
+            raise GateError(
+                Fault.WORKSPACE, f"the tip is measured outside the workspace, at {measured.tip.translation}"
+            )
 
     def tick(self, measured: Posture, time_s: float) -> Trajectory | None:
         """The next trajectory, while there is a command to follow."""
@@ -176,7 +184,9 @@ class ArmGuard:
         """Command the measured position, so that a blocked arm stops pushing."""
         positions = self.commanded(measured, time_s).positions
         rest = positions + self._kinematics.difference(measured.positions, positions)
-        self._sent = Trajectory(time_s + np.array([0, HORIZON_S]), np.stack([positions, rest]), np.zeros((2, len(rest))))
+        self._sent = Trajectory(
+            time_s + np.array([0, HORIZON_S]), np.stack([positions, rest]), np.zeros((2, len(rest)))
+        )
         return self._sent
 
     def forget(self) -> None:

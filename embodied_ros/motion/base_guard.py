@@ -12,7 +12,7 @@ REST = Velocity()
 
 
 def is_moving(measured: Velocity) -> bool:
-    return abs(measured.forward_m_s) > 0.02 or abs(measured.turn_rad_s) > 0.05
+    return bool(abs(measured.forward_m_s) > 0.02 or abs(measured.turn_rad_s) > 0.05)
 
 
 class BaseGuard:

@@ -75,7 +75,13 @@ class Kinematics:
             urdf = Urdf.read(robot.urdf)
         arm = robot.arm
         return cls(
-            urdf, arm.tip, robot.base_frame, mount=robot.mount, joints=arm.joints, coupled=arm.coupled, limits=arm.limits
+            urdf,
+            arm.tip,
+            robot.base_frame,
+            mount=robot.mount,
+            joints=arm.joints,
+            coupled=arm.coupled,
+            limits=arm.limits,
         )
 
     def frame_id(self, link: str) -> int:
@@ -91,7 +97,9 @@ class Kinematics:
         group_of = {member: name for name, members in coupled.items() for member in members}
         for member, name in group_of.items():
             if member not in drivers or coupled[name][member] == 0:
-                raise ConfigError(f"arm.coupled.{name}: {member!r} must be a joint of the arm with a share other than 0")
+                raise ConfigError(
+                    f"arm.coupled.{name}: {member!r} must be a joint of the arm with a share other than 0"
+                )
         available = list(dict.fromkeys(group_of.get(name, name) for name in drivers))
         for name in chosen or ():
             if name not in available:

@@ -33,7 +33,9 @@ def check_fresh(what: str, stamps: Now | None, now: Now, max_age_s: float) -> No
     if stamps is None:
         raise GateError(Fault.STALE_DATA, f"{what} has not arrived")
     if (silence_s := now.steady_s - stamps.steady_s) > max_age_s:
-        raise GateError(Fault.STALE_DATA, f"{what} last arrived {silence_s:.2f} s ago, over the limit of {max_age_s:g} s")
+        raise GateError(
+            Fault.STALE_DATA, f"{what} last arrived {silence_s:.2f} s ago, over the limit of {max_age_s:g} s"
+        )
     check_stamp(what, stamps.ros_s, now, max_age_s)
 
 

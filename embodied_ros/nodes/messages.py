@@ -57,7 +57,9 @@ def from_twist(twist: Twist) -> Velocity:
 
 
 def to_object_poses(poses: Mapping[str, pin.SE3], header: Header) -> ObjectPoses:
-    return ObjectPoses(header=header, objects=[ObjectPose(name=name, pose=to_pose(pose)) for name, pose in poses.items()])
+    return ObjectPoses(
+        header=header, objects=[ObjectPose(name=name, pose=to_pose(pose)) for name, pose in poses.items()]
+    )
 
 
 def to_joint_trajectory(names: Sequence[str], trajectory: Trajectory, start_s: float) -> JointTrajectory:
@@ -68,7 +70,9 @@ def to_joint_trajectory(names: Sequence[str], trajectory: Trajectory, start_s: f
             velocities=velocities.tolist(),
             time_from_start=to_time(time_s - start_s, Duration),
         )
-        for time_s, positions, velocities in zip(trajectory.times_s, trajectory.positions, trajectory.velocities, strict=True)
+        for time_s, positions, velocities in zip(
+            trajectory.times_s, trajectory.positions, trajectory.velocities, strict=True
+        )
         if time_s > start_s
     ]
     return JointTrajectory(header=to_header(start_s), joint_names=list(names), points=points)
@@ -94,7 +98,9 @@ def from_joint_trajectory(message: JointTrajectory, now_s: float) -> Trajectory:
 def to_command_message(command: Command, lease: int, header: Header) -> Any:
     """`header` holds the base frame."""
     if isinstance(command, Velocity):
-        return BaseVelocity(header=header, lease=lease, forward=float(command.forward_m_s), turn=float(command.turn_rad_s))
+        return BaseVelocity(
+            header=header, lease=lease, forward=float(command.forward_m_s), turn=float(command.turn_rad_s)
+        )
     if isinstance(command, JointPath):
         points = [
             JointTrajectoryPoint(positions=positions.tolist(), time_from_start=to_time(time_s, Duration))

@@ -4,15 +4,16 @@ One executor thread makes all rclpy calls except publishing, and no callback blo
 skill) runs in a thread of its own and reaches the executor through `soon` and `call`.
 """
 
+import contextlib
 import importlib
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -31,6 +32,8 @@ LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For sensor subscriptions: it matches reliable and best-effort publishers alike."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 CLOSING_S = 3.0
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+NodeT = TypeVar("NodeT", bound="BaseNode")
 _BUILT_IN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
@@ -126,25 +129,35 @@ def optional_import(module: str, needed_for: str) -> ModuleType:
         raise ConfigError(f"{needed_for} needs the ROS package {package}, which does not import: {error}") from None
 
 
-def run_node(build: Callable[[], BaseNode]) -> NoReturn:
-    """The `main` of a node. SIGINT and SIGTERM end its goals and call `close` while ROS is still up."""
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    for number in signals:
-        signal.signal(number, lambda *_: sys.exit(0))
+@contextlib.contextmanager
+def running(build: Callable[[], NodeT]) -> Iterator[NodeT]:
+    """Start ROS and build a node. From then on SIGINT and SIGTERM only set `closing`, so that ROS stays up."""
+    before = {number: signal.signal(number, signal.default_int_handler) for number in ENDING_SIGNALS}
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = build()
+        for number in ENDING_SIGNALS:
+            signal.signal(number, lambda *_: node.closing.set())
+        try:
+            yield node
+            node.closing.set()
+            node.spin_until(lambda: not node.jobs, CLOSING_S)
+        finally:
+            node.close()
+            node.destroy_node()
+    finally:
+        rclpy.shutdown()
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def run_node(build: Callable[[], BaseNode]) -> None:
+    """The `main` of a node."""
+    for number in ENDING_SIGNALS:  # Once the node has closed, a second signal must not spoil its exit.
+        signal.signal(number, signal.SIG_IGN)
+    try:
+        with contextlib.suppress(KeyboardInterrupt), running(build) as node:
+            node.spin_until(node.closing.is_set)
     except EmbodiedError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
-        rclpy.shutdown()
         sys.exit(CANNOT_START)
-    for number in signals:
-        signal.signal(number, lambda *_: node.closing.set())
-    try:
-        node.spin_until(node.closing.is_set)
-        node.spin_until(lambda: not node.jobs, CLOSING_S)
-    finally:
-        node.close()
-        node.destroy_node()
-        rclpy.shutdown()
-    sys.exit(0)

@@ -39,7 +39,9 @@ class SimNode(BaseNode):
         self.robot = load_robot(self.parameters.robot)
         self.world = load_yaml(self.parameters.world, World)
         self.kinematics = Kinematics.of(self.robot)
-        self._drift = DriftingOdometry(Pose2(*self.world.places[self.world.robot_at].pose), self.parameters.odometry_drift)
+        self._drift = DriftingOdometry(
+            Pose2(*self.world.places[self.world.robot_at].pose), self.parameters.odometry_drift
+        )
 
     def time_s(self) -> float:
         """The simulation's."""
@@ -68,7 +70,9 @@ class SimNode(BaseNode):
         with contextlib.suppress(ConfigError):
             self._tf = self.create_publisher(optional_import("tf2_msgs.msg", "TF").TFMessage, "tf", 100)
 
-    def publish_joints(self, time_s: float, names: Sequence[str], positions: Sequence[float], velocities: Sequence[float]) -> None:
+    def publish_joints(
+        self, time_s: float, names: Sequence[str], positions: Sequence[float], velocities: Sequence[float]
+    ) -> None:
         message = JointState(header=messages.to_header(time_s), name=names, position=positions, velocity=velocities)
         self._joint_states.publish(message)
 
@@ -90,7 +94,9 @@ class SimNode(BaseNode):
 
     def _on_trajectory(self, controller: TrajectoryController, message: JointTrajectory) -> None:
         try:
-            controller.accept(message.joint_names, messages.from_joint_trajectory(message, self.time_s()), self.time_s())
+            controller.accept(
+                message.joint_names, messages.from_joint_trajectory(message, self.time_s()), self.time_s()
+            )
         except EmbodiedError as error:
             self.get_logger().warning(f"rejected a trajectory: {error}", throttle_duration_sec=1.0)
 

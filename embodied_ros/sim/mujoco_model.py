@@ -21,7 +21,11 @@ SERVO_LEAD_S = 0.06
 OVERVIEW = "overview"
 _ROBOT, _ROOM = 2, 1
 """Collision bits: the robot meets the room and the objects, and the gate keeps it from meeting itself."""
-_SHAPES = {"box": mujoco.mjtGeom.mjGEOM_BOX, "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER, "sphere": mujoco.mjtGeom.mjGEOM_SPHERE}
+_SHAPES = {
+    "box": mujoco.mjtGeom.mjGEOM_BOX,
+    "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
+    "sphere": mujoco.mjtGeom.mjGEOM_SPHERE,
+}
 
 
 def prop_body(name: str) -> str:

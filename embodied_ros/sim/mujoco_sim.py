@@ -60,7 +60,9 @@ class Simulation:
 
     def base_velocity(self) -> Velocity:
         start = self.model.body_dofadr[self._base]
-        return Velocity(float(self.data.xmat[self._base][::3] @ self.data.qvel[start : start + 3]), float(self.data.qvel[start + 5]))
+        return Velocity(
+            float(self.data.xmat[self._base][::3] @ self.data.qvel[start : start + 3]), float(self.data.qvel[start + 5])
+        )
 
     def object_poses(self) -> dict[str, pin.SE3]:
         """Ground truth."""

@@ -72,7 +72,9 @@ class Grasps:
         size_m = self.size_m(name)
         below_m = size_m[2] - self._depth_m(size_m[2])
         others = {other: pose for other, pose in seen.items() if other != name}
-        ahead, left = (np.linspace(low, high, 2 + int((high - low) / 0.02)) for low, high in (surface.ahead_m, surface.left_m))
+        ahead, left = (
+            np.linspace(low, high, 2 + int((high - low) / 0.02)) for low, high in (surface.ahead_m, surface.left_m)
+        )
         spots = np.array([(x, y, surface.height_m + below_m + RELEASE_M) for x in ahead for y in left])
         # Near the front and the middle, but in from the edge by as much as parking may be off.
         order = np.argsort(np.linalg.norm(spots[:, :2] - (min(ahead[0] + 0.06, ahead[-1]), left.mean()), axis=1))

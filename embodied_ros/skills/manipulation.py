@@ -64,7 +64,10 @@ class Manipulation:
         if not held:
             raise SkillError(SkillCode.FAILED, f"the {name} slipped out of the gripper")
         pose = _look(body, name).get(name)
-        if pose is not None and abs(pose.translation[2] - reach.goal.translation[2]) > _FALLEN_M + self._grasps.size_m(name)[2] / 2:
+        if (
+            pose is not None
+            and abs(pose.translation[2] - reach.goal.translation[2]) > _FALLEN_M + self._grasps.size_m(name)[2] / 2
+        ):
             raise SkillError(SkillCode.FAILED, f"the {name} did not stay where it was put")
 
     def _prepare(self, body: Body, full: bool) -> None:

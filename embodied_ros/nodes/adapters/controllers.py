@@ -69,7 +69,13 @@ class TrajectoryOutput:
     """joint_trajectory_controller, by its topic or its action."""
 
     def __init__(
-        self, node: BaseNode, interface: str, name: str, joints: Sequence[str], on_fault: OnFault, may_stall: bool = False
+        self,
+        node: BaseNode,
+        interface: str,
+        name: str,
+        joints: Sequence[str],
+        on_fault: OnFault,
+        may_stall: bool = False,
     ) -> None:
         self._joints, self._may_stall = joints, may_stall
         self.channel: Topic | Action = (
@@ -103,7 +109,9 @@ class GripperOutput:
         self._gripper, self._on_answer = gripper, on_answer
         self._trajectory: TrajectoryOutput | None = None
         self.channel: Topic | Action
-        if kind := {"gripper_command": "GripperCommand", "parallel_gripper_command": "ParallelGripperCommand"}.get(gripper.interface):
+        if kind := {"gripper_command": "GripperCommand", "parallel_gripper_command": "ParallelGripperCommand"}.get(
+            gripper.interface
+        ):
             self.channel = Action(node, kind, gripper.name, on_fault)
         else:
             self._trajectory = TrajectoryOutput(node, gripper.interface, gripper.name, [gripper.joint], on_fault, True)
@@ -118,7 +126,11 @@ class GripperOutput:
         if gripper.interface == "gripper_command":
             goal.command.position, goal.command.max_effort = position, gripper.max_effort
         else:
-            goal.command.name, goal.command.position, goal.command.effort = [gripper.joint], [position], [gripper.max_effort]
+            goal.command.name, goal.command.position, goal.command.effort = (
+                [gripper.joint],
+                [position],
+                [gripper.max_effort],
+            )
         self.channel.send(goal, self._judge)
 
     def _judge(self, goal: RemoteGoal, latest: bool) -> str:
@@ -145,7 +157,12 @@ class Outputs:
     """The controllers of one robot."""
 
     def __init__(
-        self, node: BaseNode, robot: Robot, joints: Sequence[str], on_fault: OnFault, on_gripper_answer: Callable[[], None]
+        self,
+        node: BaseNode,
+        robot: Robot,
+        joints: Sequence[str],
+        on_fault: OnFault,
+        on_gripper_answer: Callable[[], None],
     ) -> None:
         self.arm = TrajectoryOutput(node, robot.arm.interface, robot.arm.name, joints, on_fault)
         self.gripper = GripperOutput(node, robot.gripper, on_fault, on_gripper_answer) if robot.gripper else None

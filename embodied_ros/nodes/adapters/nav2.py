@@ -42,7 +42,9 @@ class Nav2:
         if not goal.accepted:
             raise SkillError(SkillCode.STOPPED, "Nav2 rejected the goal; are its lifecycle nodes active?")
         if not goal.succeeded:  # An abort may carry the code for no error.
-            raise SkillError(SkillCode.FAILED, f"Nav2 gave up, with code {goal.result.error_code} {goal.result.error_msg}")
+            raise SkillError(
+                SkillCode.FAILED, f"Nav2 gave up, with code {goal.result.error_code} {goal.result.error_msg}"
+            )
 
     def _hear(self, _: object = None) -> None:
         self._heard_s = time.monotonic()

@@ -86,7 +86,10 @@ class ServoSolver:
         if not self._requests:
             self.check()
             twist = self._switch_type.Request(command_type=self._switch_type.Request.TWIST)
-            self._requests = [self._node.call(self._switch, twist), self._node.call(self._pause, SetBool.Request(data=False))]
+            self._requests = [
+                self._node.call(self._switch, twist),
+                self._node.call(self._pause, SetBool.Request(data=False)),
+            ]
         if not all(request.done() for request in self._requests):
             return False
         if not all(request.result().success for request in self._requests):
@@ -96,7 +99,11 @@ class ServoSolver:
     def _send_twist(self, tip: pin.SE3, target: pin.SE3) -> None:
         linear = (target.translation - tip.translation) / _PURSUIT_S
         angular = rotation_between(tip, target) / _PURSUIT_S
-        excess = max(1.0, np.linalg.norm(linear) / self._limits.tip_speed_m_s, np.linalg.norm(angular) / self._limits.tip_turn_rad_s)
+        excess = max(
+            1.0,
+            np.linalg.norm(linear) / self._limits.tip_speed_m_s,
+            np.linalg.norm(angular) / self._limits.tip_turn_rad_s,
+        )
         twist = Twist(linear=to_vector(linear / excess), angular=to_vector(angular / excess))
         header = to_header(self._node.now().ros_s, self._kinematics.base_frame)
         self._twists.publish(TwistStamped(header=header, twist=twist))

@@ -1,0 +1,75 @@
+"""Plain-language instructions for ROS 2 mobile manipulators."""
+
+import argparse
+import importlib
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from embodied_ros.errors import CANNOT_START, EmbodiedError
+
+COMMANDS: dict[str, Any] = {
+    "demo": "launch a simulated robot, carry out one instruction, and write a report",
+    "launch": "run a launch file where `ros2 launch` is absent",
+    "do": "send an instruction to a running planner",
+    "gate": "arm, disarm, stop or reset the motion gate",
+    "doctor": "check a robot before it moves",
+    "teleop": "drive the base and the arm from the keyboard or a gamepad",
+    "teach": "save where the robot or its arm is now",
+    "eval": {"plan": "plan each case of a file against a symbolic world"},
+    "bench": {"saycan": "time the planner's scoring beside a baseline"},
+}
+"""Only the chosen command's module is imported, so that help is instant."""
+
+
+def main() -> None:
+    args = _parser(sys.argv[1:]).parse_args()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    # Standard output is for the JSON alone, whatever libraries and child processes print.
+    output = os.fdopen(os.dup(1), "w")
+    if args.json:
+        os.dup2(2, 1)
+    try:
+        result = args.run(args)
+        status = 1 if result.get("error_code") or result.get("ok") is False else 0
+    except (EmbodiedError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        result, status = {"ok": False, "error_code": CANNOT_START, "error_msg": str(error)}, CANNOT_START
+    except KeyboardInterrupt:
+        result, status = {"ok": False, "error_code": 130, "error_msg": "interrupted"}, 130
+    if args.json:
+        print(json.dumps(result), file=output, flush=True)
+    sys.exit(status)
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="embodied-ros", description=__doc__)
+    parser.add_argument("--json", action="store_true", help="print one JSON object on standard output")
+    _add_commands(parser, COMMANDS, [word for word in words if word != "--json"], ())
+    return parser
+
+
+def _add_commands(
+    parser: argparse.ArgumentParser, commands: dict[str, Any], words: list[str], path: tuple[str, ...]
+) -> None:
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, entry in commands.items():
+        summary = "; ".join(f"{kind}: {text}" for kind, text in entry.items()) if isinstance(entry, dict) else entry
+        command = choices.add_parser(name, help=summary, description=summary)
+        if words[:1] != [name]:
+            continue
+        if isinstance(entry, dict):
+            _add_commands(command, entry, words[1:], (*path, name))
+            continue
+        module = importlib.import_module("embodied_ros.cli." + "_".join([*path, name]))
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON object")
+        command.set_defaults(run=module.run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Runs XML launch files where `ros2 launch` is not installed."""

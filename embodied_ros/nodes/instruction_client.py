@@ -1,0 +1,113 @@
+"""The client behind `embodied-ros do` and `demo`."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from rclpy.action import ActionClient
+from sensor_msgs.msg import Image
+
+from embodied_ros.action import ExecuteInstruction
+from embodied_ros.errors import EmbodiedError
+from embodied_ros.motion.kinematics import Array
+from embodied_ros.msg import GateStatus, ObjectPoses
+from embodied_ros.nodes.actions import RemoteGoal
+from embodied_ros.nodes.images import Rgb, from_image
+from embodied_ros.nodes.messages import from_vector
+from embodied_ros.nodes.runtime import LATCHED, LATEST, BaseNode
+from embodied_ros.planning.steps import step_json
+from embodied_ros.report.run import Decision, Run, Score
+from embodied_ros.report.video import RATE_HZ, Video
+
+ANSWER_S = 10.0
+"""For the planner to accept a goal, or to confirm a cancel."""
+
+
+class InstructionClient(BaseNode):
+    def __init__(self, namespace: str = "", cameras: Sequence[str] = ()) -> None:
+        super().__init__(f"instruction_client_{os.getpid()}", namespace=namespace, use_global_arguments=False)
+        self._planner = ActionClient(self, ExecuteInstruction, "execute_instruction")
+        self._cameras = cameras
+        self._images: dict[str, Rgb] = {}
+        self._video = Video()
+
+    def planner_ready(self) -> bool:
+        return bool(self._planner.server_is_ready())
+
+    def wait_for_robot(self, waiting: Callable[[], Any], timeout_s: float) -> None:
+        """Until the planner serves, and the gate has the robot's joint states. `waiting` may raise."""
+        statuses: list[Any] = []
+        subscription = self.create_subscription(GateStatus, "gate_status", statuses.append, LATCHED)
+        deadline_s = time.monotonic() + timeout_s
+        while not (self.planner_ready() and statuses and statuses[-1].stowed):
+            waiting()
+            if self.spin_until(self.closing.is_set, 0.05):
+                raise KeyboardInterrupt
+            if time.monotonic() > deadline_s:
+                raise EmbodiedError(f"the robot and the planner were not ready after {timeout_s:g} s")
+        self.destroy_subscription(subscription)
+
+    def object_positions(self) -> dict[str, Array]:
+        sightings: list[Any] = []
+        subscription = self.create_subscription(ObjectPoses, "object_poses", sightings.append, LATEST)
+        self.spin_until(lambda: sightings, 3.0)
+        self.destroy_subscription(subscription)
+        return {item.name: from_vector(item.pose.position) for message in sightings for item in message.objects}
+
+    def carry_out(
+        self, run: Run, on_change: Callable[[Decision], None], waiting: Callable[[], Any] = lambda: None
+    ) -> None:
+        """Fill in `run`. Closing the node cancels the goal."""
+        started_s = time.monotonic()
+        self._watch(run)
+        request = ExecuteInstruction.Goal(instruction=run.instruction, plan_only=run.plan_only)
+        goal = RemoteGoal(self, self._planner, request, lambda feedback: on_change(self._note(run, feedback)))
+        while not self.spin_until(goal.ended.is_set, 0.1):
+            waiting()
+            if self.closing.is_set():
+                goal.cancel()
+                if not self.spin_until(goal.ended.is_set, ANSWER_S):
+                    raise EmbodiedError("the planner did not confirm the cancel")
+            elif not self.planner_ready() or (goal.accepted is None and time.monotonic() - started_s > ANSWER_S):
+                goal.cancel()
+                raise EmbodiedError("the planner stopped answering")
+        if not goal.accepted:
+            raise EmbodiedError("the planner refused the goal, because another instruction is running")
+        self.spin_until(lambda: False, 0.05)  # The last feedback can trail the result.
+        run.error_code, run.error_msg = goal.result.error_code, goal.result.error_msg
+        if not (goal.succeeded or run.error_code):
+            run.error_code, run.error_msg = goal.result.INTERNAL_ERROR, "the planner lost the goal"
+        run.steps = [step_json(step.skill, step.target) for step in goal.result.steps]
+        self.destroy_timer(self._filming)
+        run.seconds, run.video = time.monotonic() - started_s, self._video.finish()
+
+    def _watch(self, run: Run) -> None:
+        """Film from the first decision on. The subscriptions start then too, because they cost the simulator time."""
+        waiting = [] if run.plan_only else list(self._cameras)
+
+        def film() -> None:
+            while run.decisions and waiting:
+                topic = waiting.pop()
+                self.create_subscription(Image, topic, partial(self._on_image, topic), LATEST)
+            if self._images:
+                self._video.add([self._images[topic] for topic in self._cameras if topic in self._images])
+
+        self._filming = self.every(1 / RATE_HZ, film)
+
+    def _on_image(self, topic: str, message: Image) -> None:
+        try:
+            self._images[topic] = from_image(message)
+        except EmbodiedError as error:
+            self.get_logger().warning(f"{topic}: {error}", once=True)
+
+    def _note(self, run: Run, feedback: Any) -> Decision:
+        if feedback.status == feedback.CHOSEN or not run.decisions:
+            options = [Score(each.step.text, each.say, each.can, each.combined) for each in feedback.options]
+            run.decisions.append(Decision(feedback.step.text, options, self._video.frames / RATE_HZ))
+        decision = run.decisions[-1]
+        if feedback.status != feedback.CHOSEN:
+            decision.status = "succeeded" if feedback.status == feedback.SUCCEEDED else "failed"
+            decision.message = feedback.message
+        return decision

@@ -1,0 +1,1 @@
+"""The record of one instruction, as a web page."""

@@ -1,0 +1,48 @@
+"""One instruction's decisions and outcome, and its page."""
+
+import base64
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+
+from embodied_ros.files import write_atomically
+
+
+@dataclass(frozen=True)
+class Score:
+    text: str
+    say: float
+    can: float
+    combined: float
+
+
+@dataclass
+class Decision:
+    text: str
+    options: list[Score]
+    video_s: float
+    """Where it is in the video."""
+    status: str = "chosen"
+    message: str = ""
+
+
+@dataclass
+class Run:
+    instruction: str
+    plan_only: bool = False
+    decisions: list[Decision] = field(default_factory=list)
+    error_code: int = 0
+    error_msg: str = ""
+    steps: list[list[str]] = field(default_factory=list)
+    seconds: float = 0.0
+    objects: dict[str, str] = field(default_factory=dict)
+    """Where a simulator says that each object ended up."""
+    video: bytes = b""
+    """MP4."""
+
+
+def write_report(run: Run, path: Path) -> None:
+    """One file, which fetches nothing."""
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("embodied_ros.report", "."), autoescape=True)
+    write_atomically(path, pages.get_template("run.html").render(run=run, video=base64.b64encode(run.video).decode()))

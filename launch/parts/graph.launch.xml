@@ -1,0 +1,41 @@
+<!-- The nodes, which are the same for every robot. The including file sets robot, world, namespace, role, armed,
+     use_sim_time and state_file. -->
+<launch>
+  <arg name="skills" default="$(find-pkg-share embodied_ros)/config/skills.yaml" description="The skills file."/>
+  <arg name="model" default="" description="The planner's language model, if not the default."/>
+  <arg name="planner_parameters" default="$(find-pkg-share embodied_ros)/config/planner.yaml"
+       description="A ROS parameter file for the planner."/>
+  <arg name="markers" default="false" description="Publish object_poses from the markers that a camera sees."/>
+  <arg name="marker_camera" default="" description="That camera, if not the default."/>
+  <arg name="moveit" default="false" description="Start moveit_skills."/>
+
+  <group unless="$(equals $(var role) models)">
+    <node pkg="embodied_ros" exec="motion_gate" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="armed" value="$(var armed)"/>
+      <param name="record_file" value="$(log_dir)/motion_gate.jsonl" type="str"/>
+    </node>
+    <include file="$(dirname)/skill_server.launch.xml"><arg name="executable" value="navigate_skill"/></include>
+    <include file="$(dirname)/skill_server.launch.xml"><arg name="executable" value="arm_skills"/></include>
+    <include file="$(dirname)/skill_server.launch.xml" if="$(var moveit)">
+      <arg name="executable" value="moveit_skills"/>
+    </include>
+    <node pkg="embodied_ros" exec="marker_poses" namespace="$(var namespace)" output="screen" if="$(var markers)"
+          respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="world" value="$(var world)" type="str"/>
+      <param name="camera" value="$(var marker_camera)" type="str"/>
+    </node>
+  </group>
+
+  <node pkg="embodied_ros" exec="saycan_planner" namespace="$(var namespace)" output="screen"
+        unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+    <param name="world" value="$(var world)" type="str"/>
+    <param name="skills" value="$(var skills)" type="str"/>
+    <param name="model" value="$(var model)" type="str"/>
+    <param name="state_file" value="$(var state_file)" type="str"/>
+    <param from="$(var planner_parameters)"/>
+  </node>
+</launch>

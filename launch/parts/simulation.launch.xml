@@ -1,0 +1,28 @@
+<!-- What both simulators share. The including file then starts its simulator. -->
+<launch>
+  <arg name="robot" default="$(find-pkg-share embodied_ros)/config/kitchen_robot.yaml" description="The robot file."/>
+  <arg name="world" default="$(find-pkg-share embodied_ros)/config/kitchen.yaml" description="The world file."/>
+  <arg name="namespace" default="/" description="Of every node."/>
+  <arg name="seed" default="0" description="Varies the objects' poses, the lighting and the colours of surfaces."/>
+  <arg name="odometry_drift" default="0.0" description="The share by which odometry is off."/>
+  <arg name="truth_topic" default="object_poses" description="For the true poses. Change it when a detector runs."/>
+  <arg name="graph" default="true" description="False starts the simulator alone, to try robot.launch.xml on it."/>
+  <arg name="local" default="true" description="Keep all traffic on this machine."/>
+
+  <group scoped="false" if="$(var local)">
+    <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
+    <set_env name="ROS_STATIC_PEERS" value=""/>
+    <set_env name="FASTDDS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share embodied_ros)/config/fastdds_local.xml"/>
+    <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(env FASTDDS_DEFAULT_PROFILES_FILE)"
+             if="$(equals $(env ROS_DISTRO none) jazzy)"/>
+    <set_env name="GZ_IP" value="127.0.0.1"/>
+  </group>
+
+  <include file="$(dirname)/graph.launch.xml" if="$(var graph)">
+    <arg name="role" value="all"/>
+    <arg name="armed" value="true"/>
+    <arg name="use_sim_time" value="true"/>
+    <!-- The world state lasts as long as the simulated room does. -->
+    <arg name="state_file" value="$(log_dir)/world_state.json"/>
+  </include>
+</launch>

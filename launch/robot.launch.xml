@@ -1,0 +1,17 @@
+<!-- The whole system on a physical robot whose drivers are running. It starts disarmed, in a dry run. -->
+<launch>
+  <arg name="robot" description="The robot file."/>
+  <arg name="world" description="The world file."/>
+  <arg name="namespace" default="/" description="Of every node."/>
+  <arg name="role" default="all" description="robot starts the gate and the skills, and models the planner.">
+    <choice value="all"/>
+    <choice value="robot"/>
+    <choice value="models"/>
+  </arg>
+  <arg name="use_sim_time" default="false" description="True when a simulator stands in for the robot."/>
+  <arg name="state_file" default="" description="Where the planner keeps the world state, if not the default."/>
+
+  <include file="$(dirname)/parts/graph.launch.xml">
+    <arg name="armed" value="false"/>
+  </include>
+</launch>

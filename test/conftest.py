@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from embodied_ros.config import load_yaml
+from embodied_ros.description.robot import load_robot
+from embodied_ros.description.world import World
+from embodied_ros.motion.kinematics import Kinematics
+from support import ROBOT, WORLD
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_ros_home(tmp_path_factory):
+    os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
+
+
+@pytest.fixture
+def graph():
+    from support.graph import ros_graph
+
+    with ros_graph() as graph:
+        yield graph
+
+
+@pytest.fixture(scope="session")
+def robot():
+    return load_robot(ROBOT)
+
+
+@pytest.fixture(scope="session")
+def kinematics(robot):
+    return Kinematics.of(robot)
+
+
+@pytest.fixture(scope="session")
+def world():
+    return load_yaml(WORLD, World)
