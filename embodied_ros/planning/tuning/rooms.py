@@ -14,6 +14,7 @@ class Thing(Section):
     tags: str = ""
     aka: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
+    when: str = ""
 
     def fits(self, need: str) -> bool:
         tags = self.tags.split()
@@ -66,10 +67,12 @@ class Room:
 def make_room(random: Random, built_in: SkillsFile) -> Room:
     things, phrases = vocabulary()
     themes = random.sample(list(things.things), random.randint(1, 3))
-    if random.random() < 0.35:
-        themes = ["food", "drinks", random.choice(["kitchenware", "care"])]
     pool = list(dict.fromkeys(name for theme in themes for name in things.things[theme]))
     names = random.sample(pool, min(len(pool), random.choice([3, 7, 10, 12, 14, 15, 16, 18])))
+    if random.random() < 0.4:  # Many things of one kind, so that their qualities must tell them apart.
+        alike = [name for theme in ("food", "drinks") for name in random.sample(list(things.things[theme]), 6)]
+        names = list(dict.fromkeys(alike + names[:4]))
+        random.shuffle(names)
     names += random.choices(names, k=random.choice([0, 0, 1, 2]))
     surfaces = random.sample(list(things.places), random.randint(2, 5))
     waste = random.choice(things.bins) if random.random() < 0.9 else ""

@@ -10,6 +10,8 @@ from embodied_ros.planning.skills import USER
 from embodied_ros.planning.tuning.rooms import Room, vocabulary
 
 NOTHING = "do nothing"
+COMMANDS = {"fetch", "fetch_from", "move", "move_from", "beside", "discard", "pick", "find", "go", "come", "tour"}
+COMMANDS |= {"release", "swap", "clear"}
 COUNTS = {2: ["two", "2", "a couple of"], 3: ["three", "3"]}
 
 
@@ -34,9 +36,10 @@ class TaskWriter:
     def task(self) -> Task:
         added = any(text in self.room.skills.skills for text in self.phrases.skills)
         weights: dict[Callable[[], Task], float] = {
-            self.fetch: 8, self.hinted: 7, self.described: 14, self.move: 10, self.discard: 6, self.handle: 6,
-            self.go: 5, self.contrast: 7, self.several: 8, self.counted: 5, self.whole_place: 2, self.compound: 11,
-            self.absent: 9, self.pointless: 7, self.held: 60 if self.state.holding else 0,
+            self.fetch: 4, self.hinted: 8, self.remarked: 10, self.described: 22, self.move: 7, self.discard: 5,
+            self.handle: 4, self.go: 3, self.contrast: 8, self.several: 6, self.counted: 5, self.whole_place: 1,
+            self.compound: 8, self.absent: 9, self.pointless: 6, self.held: 45 if self.state.holding else 0,
+            self.held_and_more: 15 if self.state.holding else 0,
             self.added_skill: 18 if added else 1,
         }  # fmt: skip
         method = self.random.choices(list(weights), list(weights.values()))[0]
@@ -58,6 +61,11 @@ class TaskWriter:
         need = self._any(*(need for need, ways in self.words.needs.items() if ways.hints and self._fitting(need)))
         remark = self._any(*self.words.needs[need].hints) + self._any(*self.phrases.follow_ups)
         return Task(remark, [Move(self._take(self._fitting(need)), USER).text], command=False)
+
+    def remarked(self) -> Task:
+        name = self._take([name for name in self._fitting("") if self.things[name].when])
+        remark = f"{self.things[name].when}.{self._any(*self.phrases.follow_ups)}"
+        return Task(remark, [Move(name, USER).text], command=False)
 
     def move(self) -> Task:
         name, said = self._mention()
@@ -96,8 +104,8 @@ class TaskWriter:
         return self._say(kind, [goals[kind]], x=said, p=place_said)
 
     def contrast(self) -> Task:
-        (other, other_said), kind = self._thing(), self._any("instead", "instead", "instead", "about", "another")
-        name, said = self._mention(0.5) if kind == "instead" else self._thing()
+        (other, other_said), kind = self._thing(), self._any("instead", "instead", "afterwards", "about", "another")
+        name, said = self._mention(0.6) if kind in ("instead", "afterwards") else self._thing()
         if self.random.random() < 0.06 and self._source(name) != self._source(other):
             goals = [Move(name, self._source(other)).text, Move(other, self._source(name)).text]
             return self._say("swap", goals, x=said, y=other_said)
@@ -131,9 +139,12 @@ class TaskWriter:
         kind, place = self.random.choice([("clear", place), ("clear_away", self.room.bin or "trash")])
         return self._say(kind, [Move(name, place).text for name in names], s=source_said, p=place_said)
 
-    def compound(self) -> Task:
+    def held_and_more(self) -> Task:
+        return self.compound(self.held)
+
+    def compound(self, first: Callable[[], Task] | None = None) -> Task:
         methods = [self.fetch, self.described, self.described, self.move, self.move, self.discard, self.discard]
-        first = self.held if self.state.holding else self.random.choice(methods)
+        first = first or self.random.choice(methods)
         rest = self.random.choices([*methods, self.go], k=self.random.choice([1, 1, 1, 2]))
         parts = [method() for method in (first, *rest)]
         text = parts[0].instruction
@@ -147,7 +158,7 @@ class TaskWriter:
             name, said = self._thing()
             kind, goal = self.random.choice([("move", Move(name, place).text), ("go", f"go to the {place}")])
             return self._say(kind, [goal], x=said, p=f"the {place}")
-        if self.random.random() < 0.25:
+        if self.random.random() < 0.12:
             tags = {tag for name in self.state.names for tag in self.things[name].tags.split()}
             need = self._any(*(need for need in self.words.needs if need.split()[0] not in tags))
             name = self._any(*(name for name, thing in self.things.items() if thing.fits(need)))
@@ -157,7 +168,7 @@ class TaskWriter:
         if name in self.state.names:
             raise IndexError
         said = self._article(name)
-        if self.random.random() < 0.15:
+        if self.random.random() < 0.2:
             other, other_said = self._thing()
             return self._deliver([other, name], f"{other_said} and {said}")
         if self.random.random() < 0.15:
@@ -180,14 +191,16 @@ class TaskWriter:
     def _deliver(self, names: list[str], said: str) -> Task:
         place, place_said = self._place()
         destinations = {"fetch": USER, "wish": USER, "move": place, "discard": self.room.bin or "trash"}
-        kind = self._any("fetch", "fetch", "move", *destinations)
+        if len(names) > 1:
+            destinations |= {"them_fetched": USER, "them_moved": place, "them_away": destinations["discard"]}
+        kind = self._any("fetch", "fetch", "fetch", "move", *destinations)
         return self._say(kind, [Move(name, destinations[kind]).text for name in names], x=said, p=place_said)
 
     def _say(self, kind: str, goals: list[str], about: str = "", **slots: str) -> Task:
         if source := self.state.place_of(about):
             slots["s"] = "my side" if source == USER else f"the {source}"
         template = self._any(*(each for each in self.phrases.requests[kind] if "s" in slots or "{s}" not in each))
-        statement = kind in ("wish", "move_said", "discard_said", "instead", "about", "another", "clear_away")
+        statement = kind not in COMMANDS
         return Task(template.format(**slots), goals, not statement and not template.startswith(("I ", "there")))
 
     def _dressed(self, task: Task) -> Task:
@@ -222,7 +235,8 @@ class TaskWriter:
         if useful and self.random.random() < 0.25:
             name = self._take(useful)
             return name, f"something {self._any(*self.things[name].uses)}"
-        need = self._any(*(need for need in self.words.needs if self._fitting(need)))
+        needs = [need for need in self.words.needs if self._fitting(need)]
+        need = self._any(*needs, *(need for need in needs if len(self._fitting(need)) <= 2))
         name, said = self._take(self._fitting(need)), self._any(*self.words.needs[need].kinds)
         return name, f"{said} from the {self._source(name)}" if self.random.random() < 0.08 else said
 

@@ -23,8 +23,8 @@ from embodied_ros.planning.skills import DONE, Option, load_skills
 from embodied_ros.planning.tuning.rooms import Room, make_room
 from embodied_ros.planning.tuning.tasks import Task, TaskWriter
 
-TASKS_PER_ROOM = 12
-SHARE_WITH_STEPS = 0.1
+TASKS_PER_ROOM = 16
+SHARE_WITH_STEPS = 0.05
 RANK = 4
 ADAPTED_SHARE = 0.67
 """Of the layers, counted from the last. Gradients need not flow through the others."""
