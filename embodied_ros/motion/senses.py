@@ -105,6 +105,7 @@ class Senses:
         odometry, base = self._odometry, self._robot.base
         if base is None:
             raise GateError(Fault.INVALID_COMMAND, "the robot file describes no base")
-        check_fresh(f"odometry on {base.odometry}", odometry and odometry.stamps, now, self._robot.watchdog.odometry_s)
+        stamps = odometry.stamps if odometry else None
+        check_fresh(f"odometry on {base.odometry}", stamps, now, self._robot.watchdog.odometry_s)
         assert odometry is not None
         return odometry

@@ -142,8 +142,8 @@ def to_gate_status(status: Status, time_s: float) -> GateStatus:
 
 def from_gate_status(message: GateStatus) -> Status:
     fields = {field.name: getattr(message, field.name) for field in dataclasses.fields(Status)}
-    enums = {"mode": Mode(message.mode), "gripper": Grip(message.gripper), "error_code": Fault(message.error_code)}
-    return Status(**fields | enums)
+    fields.update(mode=Mode(message.mode), gripper=Grip(message.gripper), error_code=Fault(message.error_code))
+    return Status(**fields)
 
 
 COMMAND_TOPICS = {EndEffectorDelta: "ee_delta", JointTarget: "joint_target", BaseVelocity: "base_velocity"}

@@ -8,6 +8,7 @@ from typing import Any
 import pinocchio as pin
 from geometry_msgs.msg import Transform, TransformStamped
 from nav_msgs.msg import Odometry
+from rcl_interfaces.msg import ParameterDescriptor
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
@@ -24,7 +25,7 @@ from embodied_ros.nodes import messages
 from embodied_ros.nodes.adapters.controllers import TWISTS
 from embodied_ros.nodes.parameters import SimParameters
 from embodied_ros.nodes.runtime import LATCHED, BaseNode, optional_import
-from embodied_ros.sim.controllers import Controllers, TrajectoryController
+from embodied_ros.sim.controllers import VELOCITY_TIMEOUT_S, Controllers, TrajectoryController
 from embodied_ros.sim.odometry import DriftingOdometry
 
 ODOMETRY_FRAME = "odom"
@@ -60,6 +61,8 @@ class SimNode(BaseNode):
             controllers.drive.accept(messages.from_twist(getattr(message, "twist", message)), self.time_s())
 
         self.create_subscription(TWISTS[robot.base.interface], robot.base.name, on_velocity, 10)
+        described = ParameterDescriptor(description="As diff_drive_controller's.", read_only=True)
+        self.declare_parameter("cmd_vel_timeout", VELOCITY_TIMEOUT_S, described)
         self._joint_states = self.create_publisher(JointState, robot.joint_states, 10)
         self._odometry = self.create_publisher(Odometry, robot.base.odometry, 10)
         self._object_poses = self.create_publisher(ObjectPoses, "object_poses", 1)

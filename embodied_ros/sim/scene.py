@@ -68,7 +68,7 @@ def arrange(world: World, seed: int) -> Scene:
         for (name, item), spot in zip(items.items(), _scatter(place.surface, len(items), random), strict=False):
             if item.size_m is None:
                 raise ConfigError(f"objects.{name} needs size_m to be simulated")
-            pose = Pose2.of(parked * Pose2(*spot, random.uniform(-math.pi, math.pi)).in_space())
+            pose = Pose2.of(parked * Pose2(spot[0], spot[1], random.uniform(-math.pi, math.pi)).in_space())
             z_m = place.surface.height_m + item.size_m[2] / 2
             props.append(Prop(name, pose, z_m, (*item_shapes(item), *_marker(world, item)), item.mass_kg))
     if missing := set(world.objects) - {prop.name for prop in props if prop.mass_kg}:
@@ -115,7 +115,8 @@ def _scatter(surface: Surface, count: int, random: np.random.Generator) -> list[
     best: list[Array] = []
     low, high = zip(surface.ahead_m, surface.left_m, strict=True)
     for _ in range(50):
-        spots, candidates = [], random.uniform(low, high, (100 + 20 * count, 2))
+        spots: list[Array] = []
+        candidates = random.uniform(low, high, (100 + 20 * count, 2))
         while len(candidates) and len(spots) < count:
             spots.append(candidates[0])
             candidates = candidates[np.linalg.norm(candidates - candidates[0], axis=1) > SPACING_M]
