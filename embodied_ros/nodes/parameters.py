@@ -44,6 +44,18 @@ class SimParameters(RoomParameters):
     """The share by which odometry overstates distances and turns. It also veers by this many radians a metre."""
 
 
+class GazeboParameters(SimParameters):
+    gui: bool = False
+    """Show Gazebo's window."""
+
+
+class GazeboBridgeParameters(Section):
+    config_file: str
+    """A bridge file, in ros_gz_bridge's format."""
+    bindings: str = ""
+    """The folder that holds Gazebo's Python package, if it is not on Python's path."""
+
+
 class PlannerParameters(PlannerSettings):
     world: str
     """The world file."""
