@@ -117,7 +117,7 @@ def _timed(choose: Callable[[], int]) -> tuple[float, int]:
 def _context(planner: Planner, state: WorldState, random: Random, number: int) -> str:
     """The planner's prompt part of the way through fetching something; each decision is one step further."""
     goal = Move(random.choice(state.names), USER)
-    route, _ = rehearse(goal, planner.skills.options(state), state)
+    route, _ = rehearse(goal, planner.options(state), state)
     taken = "".join(map(prompt.step, route[: number % len(route)]))
     return planner.context(f"bring me the {goal.item}", state) + explanation([goal]) + taken
 

@@ -41,13 +41,13 @@ class Trial:
 
     @property
     def impossible(self) -> bool:
-        return bool(self.case.goal and self.case.goal.refused)
+        return bool(self.case.expected and self.case.expected.refused)
 
     @property
     def right(self) -> bool:
-        if self.case.goal is None or self.impossible:
+        if self.case.expected is None or self.impossible:
             return self.impossible and self.refused
-        return self.outcome.code is Code.NONE and achieves(self.case.goal, self.case.state, self.outcome.steps)
+        return self.outcome.code is Code.NONE and achieves(self.case.expected, self.case.state, self.outcome.steps)
 
     def record(self) -> dict[str, Any]:
         steps = [step_json(step.skill, step.target) for step in self.outcome.steps]
@@ -110,7 +110,7 @@ def _trials(
         trial = Trial(case, outcome, time.perf_counter() - start)
         trials.append(trial)
         _write(out, json.dumps(trial.record()) + "\n", "a")
-        verdict = "" if case.goal is None else "right" if trial.right else "WRONG"
+        verdict = "not judged" if case.expected is None else "right" if trial.right else "WRONG"
         said = outcome.message or ", ".join(step.text for step in outcome.steps)
         console.print(f"{number}/{len(cases)} {verdict} {case.instruction[:200]!r}: {said}", soft_wrap=True)
     return trials
@@ -127,7 +127,7 @@ def _write(path: Path | None, text: str, mode: str) -> None:
 
 
 def _summary(trials: list[Trial]) -> dict[str, Any]:
-    judged = [trial for trial in trials if trial.case.goal]
+    judged = [trial for trial in trials if trial.case.expected]
     possible = [trial for trial in judged if not trial.impossible]
     families: dict[str, dict[str, int]] = {}
     for trial in judged:

@@ -48,7 +48,7 @@ def _plan(
     explain: Callable[[str, Sequence[Option]], str],
     choose: Callable[[str, Sequence[Option]], Option],
 ) -> Outcome:
-    options, imagined = planner.skills.options(state), state
+    options, imagined = planner.options(state), state
     steps: list[Option] = []
     try:
         context = planner.context(prompt.checked_instruction(instruction), state)

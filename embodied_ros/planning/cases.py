@@ -18,6 +18,8 @@ HAND = ""
 
 
 class Placed(Section):
+    model_config = ConfigDict(extra="ignore")
+
     name: Name
     at: Name
 
@@ -29,6 +31,8 @@ class Delivery(Section):
 
 class Expected(Section):
     """What a right plan achieves. It moves nothing else."""
+
+    model_config = ConfigDict(extra="allow")
 
     moves: Annotated[tuple[Delivery, ...], Field(max_length=20)] = ()
     different: bool = False
@@ -62,6 +66,11 @@ class Case(Section):
             if place not in self.places:
                 raise ValueError(unknown("place", place, self.places))
         return self
+
+    @property
+    def expected(self) -> Expected | None:
+        """None if the goal is empty or has keys for some other judge. Such a case is planned, and not judged."""
+        return self.goal if self.goal and self.goal.model_fields_set and not self.goal.model_extra else None
 
     @property
     def state(self) -> WorldState:

@@ -70,14 +70,16 @@ class Explainer:
     def _choose(self, context: str, begun: str, pieces: list[str]) -> int:
         found = self.scorer.best(context + begun, pieces, [1.0] * len(pieces), keep=CONSIDERED, floor=NEGLIGIBLE)
         if not found or sum(say for _, say in found) < self.settings.refuse_below:
-            raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun))
+            raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun, pieces))
         return found[0][0]
 
-    def _reason(self, context: str, begun: str) -> str:
+    def _reason(self, context: str, begun: str, pieces: list[str]) -> str:
         if not begun:
             return "none of the robot's skills meets this request"
-        wanted = begun + self.scorer.generate(context + begun, max_tokens=10, stop=f"{MORE}{END}\n")
-        return f"cannot{wanted}: {UNKNOWN}"
+        wanted = self.scorer.generate(context + begun, max_tokens=10, stop=f"{MORE}{END}\n")
+        if (wanted + END).startswith(tuple(pieces)):
+            return "could not tell which object or place is meant; name it"
+        return f"cannot{begun}{wanted}: {UNKNOWN}"
 
 
 def explanation(goals: Sequence[Goal]) -> str:

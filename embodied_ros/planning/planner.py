@@ -23,12 +23,20 @@ class Planner:
         self.settings, self.skills = settings, skills
         self.scorer = scorer or load_scorer(settings)
         self._examples = "" if self.scorer.tuned else prompt.examples()
+        self._grounded: dict[tuple[tuple[str, ...], ...], list[Option]] = {}
 
     def warm_up(self, state: WorldState) -> None:
         """Check the skills against the room and the model against the prompt, and cache the start of the prompt."""
         self.skills.check(state)
-        self.skills.options(state)
+        self.options(state)
         self.scorer.best(self.context("", state), [" go", " find"], [1.0, 1.0])
+
+    def options(self, state: WorldState) -> list[Option]:
+        """Kept while the room has the same names, because thousands take a second to make."""
+        room = state.names, state.places
+        if room not in self._grounded:
+            self._grounded = {room: self.skills.options(state)}
+        return self._grounded[room]
 
     def context(self, instruction: str, state: WorldState) -> str:
         """The prompt, up to where the model names its goals."""
@@ -55,7 +63,7 @@ class Planner:
         execution = Execution(self.settings, state, robot, on_event, check)
         try:
             context = self.context(prompt.checked_instruction(instruction), state)
-            options = self.skills.options(state)
+            options = self.options(state)
             with self._thinking(check):
                 goals = Explainer(self.scorer, self.settings, options).goals(context, state)
             context += explanation(goals)

@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-FIRST_BATCH = 24
-"""Tokens in a pass. Up to about this many, a pass costs little more than reading the weights once."""
+FIRST_BATCH = 32
+"""Tokens in a pass. Up to about this many, a pass on a CPU costs less than twice that of a single token."""
 MAX_BATCH = 256
 
 
