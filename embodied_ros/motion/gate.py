@@ -135,6 +135,7 @@ class Gate:
 
     def tick(self, now: Now) -> Output:
         arm = gripper = None
+        self.senses.refresh()
         try:
             self._clock.check(now)
             if self._lease:

@@ -1,7 +1,7 @@
 """The robot's latest measurements, and whether they can still be trusted."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import pinocchio as pin
@@ -66,7 +66,7 @@ class Odometry:
 
 
 class Senses:
-    """Joint states merged by name, and odometry. One thread may update it while another reads."""
+    """Joint states merged by name, and odometry. Any thread may read it."""
 
     def __init__(self, robot: Robot, kinematics: Kinematics) -> None:
         self._robot = robot
@@ -75,6 +75,8 @@ class Senses:
         self._stamps: dict[str, Now] = {}
         self._odometry: Odometry | None = None
         self.joints: dict[str, float] = {}
+        self.refresh: Callable[[], None] = lambda: None
+        """Takes in any measurements that are waiting. It is called before each check of freshness."""
 
     def update_joints(self, names: Sequence[str], positions: Iterable[float], stamps: Now) -> None:
         """Positions that are not finite are left out, so that their joints go stale."""
@@ -90,6 +92,7 @@ class Senses:
 
     def check_joints(self, now: Now) -> float:
         """Raise unless every joint is fresh; otherwise the age of the oldest, by its stamp."""
+        self.refresh()
         for name in self._required:
             what = f"joint {name!r} on {self._robot.joint_states}"
             check_fresh(what, self._stamps.get(name), now, self._robot.watchdog.joint_states_s)
@@ -102,6 +105,7 @@ class Senses:
 
     def odometry(self, now: Now) -> Odometry:
         """The latest odometry; raises unless it is fresh."""
+        self.refresh()
         odometry, base = self._odometry, self._robot.base
         if base is None:
             raise GateError(Fault.INVALID_COMMAND, "the robot file describes no base")

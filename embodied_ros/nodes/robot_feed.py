@@ -1,5 +1,6 @@
 """The robot's description and measurements, from ROS."""
 
+import threading
 import time
 
 from nav_msgs.msg import Odometry as OdometryMessage
@@ -13,11 +14,12 @@ from embodied_ros.errors import ConfigError
 from embodied_ros.motion.commands import Now
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.motion.senses import Odometry, Senses
+from embodied_ros.nodes.inbox import Inbox
 from embodied_ros.nodes.messages import from_pose, from_twist, seconds
 from embodied_ros.nodes.runtime import LATCHED, LATEST, BaseNode
 
 DESCRIPTION_WAIT_S = 15.0
-SHARED_TOPIC = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
+SHARED_TOPIC = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For a topic on which several drivers each publish their part."""
 
 
@@ -40,16 +42,18 @@ def arrival(header: Header) -> Now:
 
 
 def feed(node: BaseNode, robot: Robot, senses: Senses) -> None:
-    """Keep `senses` up to date."""
+    """Bring `senses` up to date whenever it is read, in whichever thread."""
+    joint_states = Inbox(node, JointState, robot.joint_states, SHARED_TOPIC)
+    odometry = Inbox(node, OdometryMessage, robot.base.odometry, LATEST) if robot.base else ()
+    lock = threading.Lock()
 
-    def on_joints(message: JointState) -> None:
-        senses.update_joints(message.name, message.position, arrival(message.header))
+    def refresh() -> None:
+        with lock:
+            for message in joint_states:
+                senses.update_joints(message.name, message.position, arrival(message.header))
+            for message in odometry:
+                pose = from_pose(message.pose.pose.position, message.pose.pose.orientation)
+                velocity = from_twist(message.twist.twist)
+                senses.update_odometry(Odometry(message.header.frame_id, pose, velocity, arrival(message.header)))
 
-    def on_odometry(message: OdometryMessage) -> None:
-        pose = from_pose(message.pose.pose.position, message.pose.pose.orientation)
-        velocity = from_twist(message.twist.twist)
-        senses.update_odometry(Odometry(message.header.frame_id, pose, velocity, arrival(message.header)))
-
-    node.create_subscription(JointState, robot.joint_states, on_joints, SHARED_TOPIC)
-    if robot.base:
-        node.create_subscription(OdometryMessage, robot.base.odometry, on_odometry, LATEST)
+    senses.refresh = refresh

@@ -2,13 +2,13 @@
 
 import threading
 import time
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pinocchio as pin
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.serialization import deserialize_message
 
 from embodied_ros.description.robot import Robot
 from embodied_ros.motion.commands import Fault, GateError, Now, Status
@@ -17,7 +17,8 @@ from embodied_ros.motion.planar import Pose2
 from embodied_ros.motion.senses import ClockWatch, Senses, check_fresh
 from embodied_ros.motion.transforms import TransformTree
 from embodied_ros.msg import GateStatus, ObjectPoses
-from embodied_ros.nodes.messages import from_gate_status, from_pose, seconds
+from embodied_ros.nodes.inbox import Inbox
+from embodied_ros.nodes.messages import from_gate_status, from_pose
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC, arrival, feed
 from embodied_ros.nodes.runtime import LATCHED, LATEST, BaseNode, optional_import
 
@@ -25,7 +26,7 @@ GATE_SILENCE_S = 1.0
 
 
 class RobotView:
-    """Callbacks store the latest messages, and any thread may read them."""
+    """Any thread may read it."""
 
     def __init__(self, node: BaseNode, robot: Robot, kinematics: Kinematics, world_frame: str = "") -> None:
         self.node = node
@@ -36,14 +37,14 @@ class RobotView:
         self._world_frame = world_frame
         self._clock = ClockWatch()
         self._status: tuple[Status, float] | None = None
-        self._sighting: tuple[bytes, float] | None = None
+        self._sightings: Iterable[ObjectPoses] = ()
+        self._sighting: tuple[ObjectPoses, Now] | None = None
         self._transforms: TransformTree | None = None
         feed(node, robot, self.senses)
         node.create_subscription(GateStatus, "gate_status", self._on_status, LATCHED)
 
     def watch_objects(self) -> None:
-        # Decoding is put off until a skill looks, which is far rarer than a detector publishes.
-        self.node.create_subscription(ObjectPoses, "object_poses", self._on_objects, LATEST, raw=True)
+        self._sightings = Inbox(self.node, ObjectPoses, "object_poses", LATEST)
 
     def time_s(self) -> float:
         return self._now().ros_s
@@ -61,10 +62,9 @@ class RobotView:
         return Pose2.of(self.frame_pose(self._world_frame).inverse())
 
     def objects(self, since_s: float = 0.0) -> dict[str, pin.SE3] | None:
-        sighting, message, stamps = self._sighting, None, None
-        if sighting:
-            message = deserialize_message(sighting[0], ObjectPoses)
-            stamps = Now(seconds(message.header.stamp), sighting[1])
+        for latest in self._sightings:
+            self._sighting = latest, arrival(latest.header)
+        message, stamps = self._sighting or (None, None)
         check_fresh("a detector's object_poses", stamps, self._now(), self.robot.watchdog.object_poses_s)
         assert message is not None and stamps is not None
         if stamps.ros_s < since_s:
@@ -111,6 +111,3 @@ class RobotView:
         with self.gate_changed:
             self._status = from_gate_status(message), time.monotonic()
             self.gate_changed.notify_all()
-
-    def _on_objects(self, serialised: bytes) -> None:
-        self._sighting = serialised, time.monotonic()

@@ -55,12 +55,12 @@ class SimNode(BaseNode):
         for part, controller in ((robot.arm, controllers.arm), (robot.gripper, controllers.gripper)):
             if part.interface != "trajectory_topic":
                 raise ConfigError(f"the simulators serve the interface trajectory_topic, not {part.interface}")
-            self.create_subscription(JointTrajectory, part.name, partial(self._on_trajectory, controller), 10)
+            self.create_subscription(JointTrajectory, part.name, partial(self._on_trajectory, controller), 1)
 
         def on_velocity(message: Any) -> None:
             controllers.drive.accept(messages.from_twist(getattr(message, "twist", message)), self.time_s())
 
-        self.create_subscription(TWISTS[robot.base.interface], robot.base.name, on_velocity, 10)
+        self.create_subscription(TWISTS[robot.base.interface], robot.base.name, on_velocity, 1)
         described = ParameterDescriptor(description="As diff_drive_controller's.", read_only=True)
         self.declare_parameter("cmd_vel_timeout", VELOCITY_TIMEOUT_S, described)
         self._joint_states = self.create_publisher(JointState, robot.joint_states, 10)

@@ -1,0 +1,33 @@
+"""Subscriptions that are read on demand.
+
+rclpy's executor takes one message for each costly wake-up. A fast topic then burns a core, and once the node falls
+behind, it works through old messages. An inbox wakes nobody, and gives all that is waiting at once.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+
+
+class _NeverExecuted(ReentrantCallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Inbox:
+    def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile) -> None:
+        self._group = _NeverExecuted()
+        self._subscription = node.create_subscription(kind, topic, lambda _: None, qos, callback_group=self._group)
+        self._kind, self._depth = kind, qos.depth
+
+    def __iter__(self) -> Iterator[Any]:
+        """The messages that have come since the last reading, oldest first."""
+        for _ in range(self._depth):
+            with self._subscription.handle:
+                taken = self._subscription.handle.take_message(self._kind, False)
+            if taken is None:
+                return
+            yield taken[0]
