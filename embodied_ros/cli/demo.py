@@ -4,12 +4,12 @@ import argparse
 import os
 from typing import Any
 
+from embodied_ros.cli.options import add_files
 from embodied_ros.cli.progress import add_instruction_arguments, conclude, console, new_run, show
 from embodied_ros.config import load_yaml
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
-from embodied_ros.files import bundled
 from embodied_ros.launching.isolation import private_domain
 from embodied_ros.launching.processes import Launch
 from embodied_ros.nodes.instruction_client import InstructionClient
@@ -30,10 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="varies the kitchen")
     parser.add_argument("--sim", choices=LAUNCH_FILES, default="mujoco")
     parser.add_argument("--model", default=PlannerSettings().model, help="the planner's; default: %(default)s")
-    for name, default in (("robot", "kitchen_robot.yaml"), ("world", "kitchen.yaml"), ("skills", "skills.yaml")):
-        parser.add_argument(
-            f"--{name}", default=str(bundled(default)), metavar="FILE", help=f"default: the bundled {default}"
-        )
+    add_files(parser, "robot", "world", "skills")
     parser.add_argument("--verbose", action="store_true", help="show all that the nodes log")
     add_instruction_arguments(parser)
 

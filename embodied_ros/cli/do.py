@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from embodied_ros.cli.options import add_namespace
 from embodied_ros.cli.progress import add_instruction_arguments, conclude, new_run, show
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.nodes.instruction_client import InstructionClient
@@ -14,7 +15,7 @@ CAMERAS = ("overview_camera/image_raw", "head_camera/image_raw", "wrist_camera/i
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", help="the instruction")
     add_instruction_arguments(parser)
-    parser.add_argument("--namespace", default="", help="the robot's")
+    add_namespace(parser)
     parser.add_argument(
         "--camera", action="append", metavar="TOPIC", help="to film, up to three; default: the simulators'"
     )

@@ -1,0 +1,34 @@
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo demo-gazebo setup test test-setup lint docs
+
+demo: $(INSTALLED)
+	$(BIN)/embodied-ros demo
+
+demo-gazebo: $(INSTALLED)
+	scripts/install-gazebo
+	$(BIN)/embodied-ros demo --sim gazebo
+
+setup: $(INSTALLED)
+	$(BIN)/python -c "from embodied_ros.planning import download, settings; download.fetch_model(settings.PlannerSettings().model)"
+
+test: test-setup
+	$(BIN)/pytest
+
+# All that the tests download or build, so that they can then run with no network.
+test-setup: $(INSTALLED)
+	cd test && ../$(BIN)/python -m support.prepare
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: $(INSTALLED)
+	$(BIN)/python scripts/reference.py
+
+$(INSTALLED): setup.py pyproject.toml requirements.txt constraints.txt CMakeLists.txt $(wildcard msg/* srv/* action/*)
+	scripts/install-system-packages
+	scripts/make-venv
+	touch $@

@@ -1,0 +1,1 @@
+"""The checks of `embodied-ros doctor` that need no ROS."""

@@ -1,0 +1,115 @@
+"""sim.launch.xml with the smallest real model, judged from the simulator. The tests build on one another."""
+
+import signal
+
+import pytest
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+
+from embodied_ros.action import ExecuteInstruction, ExecuteSkill
+from embodied_ros.msg import GateStatus
+from embodied_ros.srv import CorrectWorldState
+from support import TINY_MODEL
+from support.graph import START_S, ros_graph
+
+Result = ExecuteInstruction.Result
+
+
+@pytest.fixture(scope="module")
+def live():
+    with ros_graph() as graph:
+        graph.launch("sim", model=TINY_MODEL, seed=11)
+        graph.wait_for_robot("navigate_skill", "arm_skills", "saycan_planner")
+        graph.statuses = graph.record(GateStatus, "gate_status")
+        graph.twists = graph.record(Twist, "cmd_vel")
+        yield graph
+
+
+def believed(graph):
+    return graph.call(CorrectWorldState, "correct_world_state").state
+
+
+def succeeds(graph, instruction):
+    result = graph.instruct(instruction).result()
+    assert result.error_code == 0, result.error_msg
+    return [(step.skill, step.place) for step in result.steps]
+
+
+def until_moving(graph):
+    graph.twists.clear()
+    graph.wait(lambda: any(twist.linear.x > 0.1 for twist in graph.twists[:]), START_S)
+
+
+def until_at_rest(graph):
+    graph.wait(lambda: not graph.statuses[-1].lease and not graph.statuses[-1].base_moving)
+    assert graph.twists[-1] == Twist()
+
+
+def test_an_object_is_moved(live):
+    before = live.places()
+    succeeds(live, "put the apple on the table")
+    assert live.places() == before | {"apple": "table"}
+
+
+def test_it_is_fetched_from_there_and_a_cancel_leaves_it_in_the_hand(live):
+    goal = live.instruct("bring me the apple")
+    until_moving(live)
+    goal.cancel()
+    result = goal.result()
+    assert result.error_code == Result.CANCELED
+    assert [(step.skill, step.place) for step in result.steps][-1] == ("pick", "table")
+    until_at_rest(live)
+    assert live.places()["apple"] == "hand"
+    assert (believed(live).holding, believed(live).robot_at) == ("apple", "")
+
+
+def test_a_killed_planner_stops_the_robot_and_its_state_survives(live):
+    """Field report 23. The launch starts the planner again."""
+    live.instruct("go to the far counter")
+    until_moving(live)
+    planner = live.process("saycan_planner")
+    planner.kill()
+    until_at_rest(live)
+    position = live.next(Odometry, "odom").pose.pose.position
+    assert position.y < 1.0
+    live.wait(lambda: live.process("saycan_planner") is not planner)
+    live.wait_for_robot("saycan_planner")
+    assert (believed(live).holding, believed(live).robot_at) == ("apple", "")
+
+
+def test_the_next_goal_puts_it_down(live):
+    steps = succeeds(live, "put down the apple")
+    assert live.places()["apple"] == steps[-1][1]
+    assert believed(live).holding == ""
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_skill_server_that_dies_ends_the_goal_and_the_motion(live, number):
+    """Field reports 23 and 24."""
+    goal = live.instruct("go to the far counter" if number == signal.SIGTERM else "go to the close counter")
+    until_moving(live)
+    server = live.process("navigate_skill")
+    server.send_signal(number)
+    until_at_rest(live)
+    result = goal.result(15)
+    assert result.error_code == (Result.STOPPED if number == signal.SIGTERM else Result.SKILL_UNAVAILABLE)
+    assert "navigate_skill" in result.error_msg
+    assert server.wait(10) == (0 if number == signal.SIGTERM else -number)
+    live.wait(lambda: live.process("navigate_skill") is not server)
+    live.wait_for_robot("navigate_skill")
+
+
+@pytest.mark.parametrize(
+    ("skill", "target", "fields", "code", "words"),
+    [
+        ("pick", "pizza", {}, ExecuteSkill.Result.INVALID_GOAL, "pizza"),
+        ("juggle", "", {}, ExecuteSkill.Result.INVALID_GOAL, "juggle"),
+        ("pick", "sponge", {}, ExecuteSkill.Result.FAILED, "out of reach"),
+        ("place", "sponge", {}, ExecuteSkill.Result.FAILED, "holds nothing"),
+        ("go_to", "trash can", {"timeout": 0.5}, ExecuteSkill.Result.TIMEOUT, "0.5 s"),
+    ],
+)
+def test_a_skill_says_why_it_did_not_work(live, skill, target, fields, code, words):
+    result = live.skill(skill, target, **fields).result()
+    assert (result.error_code, result.hand) == (code, ExecuteSkill.Result.HAND_EMPTY)
+    assert words in result.error_msg
