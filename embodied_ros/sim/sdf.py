@@ -17,8 +17,10 @@ from embodied_ros.sim.gazebo_topics import camera_topic, joint_topic, object_mod
 from embodied_ros.sim.scene import OVERVIEW_CAMERA, Prop, Scene
 from embodied_ros.sim.shapes import Shape
 
-PHYSICS_STEP_S = 0.004
+PHYSICS_STEP_S = 0.005
 OBJECTS_HZ = 5
+_OVERVIEW = OVERVIEW_CAMERA.model_copy(update={"rate_hz": 5.0})
+"""At its full rate, rendering it without a GPU would cost more than the physics."""
 _IONIC = 9
 """The version of Gazebo that brought SDF 1.12."""
 _FINGER_LAG_S = 0.08
@@ -86,13 +88,14 @@ def world_sdf(
         diffuse=scene.light_colour,
         specular=[0.05] * 3,
         cast_shadows="false",
+        visualize="false",
     )
 
     room = _add(_add(world, "model", {"name": "room"}, static="true"), "link", {"name": "room"})
     _shapes(room, [Shape("box", (40, 40, 1), (0, 0, -0.5), scene.floor_colour)], pin.SE3.Identity())
     x, y, z = np.subtract(scene.overview_target_m, scene.overview_eye_m)
     aim = (0, math.atan2(-z, math.hypot(x, y)), math.atan2(y, x))
-    _camera(room, len(robot.cameras), OVERVIEW_CAMERA, (*scene.overview_eye_m, *aim), version)
+    _camera(room, len(robot.cameras), _OVERVIEW, (*scene.overview_eye_m, *aim), version)
     for prop in scene.props:
         if prop.mass_kg:
             _object(world, object_model(objects.index(prop.name)), prop, prop.mass_kg)
