@@ -32,8 +32,10 @@ START_S = 90
 
 @contextlib.contextmanager
 def ros_graph(**environment):
-    """One at a time, because the domain is set in this process's environment."""
-    with private_domain() as domain, mock.patch.dict(os.environ, domain | environment), contextlib.ExitStack() as stack:
+    """One at a time, because the domain is set in this process's environment. None unsets a variable."""
+    with private_domain() as domain, mock.patch.dict(os.environ), contextlib.ExitStack() as stack:
+        for name, value in (domain | environment).items():
+            os.environ.pop(name, None) if value is None else os.environ.update({name: value})
         yield Graph(stack)
 
 
