@@ -9,10 +9,13 @@ COMMAND_LIFE_S = 0.25
 ZEROS_S = 0.5
 """Zero is repeated for this long after a stop. Then the gate falls silent, and leaves the topic to others."""
 REST = Velocity()
+_STILL = Velocity(0.02, 0.05)
+_ROCKING = Velocity(0.1, 0.3)
+"""The arm's own motion can rock a standing base this much."""
 
 
-def is_moving(measured: Velocity) -> bool:
-    return bool(abs(measured.forward_m_s) > 0.02 or abs(measured.turn_rad_s) > 0.05)
+def _faster(measured: Velocity, than: Velocity) -> bool:
+    return bool(abs(measured.forward_m_s) > than.forward_m_s or abs(measured.turn_rad_s) > than.turn_rad_s)
 
 
 class BaseGuard:
@@ -23,10 +26,16 @@ class BaseGuard:
         self._wanted = self._sent = REST
         self._expires_s = self._silent_s = -math.inf
         self._ticked_s = 0.0
+        self._coasting = False
 
     @property
     def driving(self) -> bool:
         return self._sent != REST or self._wanted != REST
+
+    def moving(self, measured: Velocity) -> bool:
+        """From being driven until it is measured at rest, and whenever something else moves it."""
+        self._coasting = self.driving or (self._coasting and _faster(measured, _STILL))
+        return self._coasting or _faster(measured, _ROCKING)
 
     def command(self, velocity: Velocity, now: Now) -> None:
         forward, turn = velocity.forward_m_s, velocity.turn_rad_s

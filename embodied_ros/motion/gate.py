@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from embodied_ros.description.robot import Robot
 from embodied_ros.motion.arm_guard import ArmGuard
-from embodied_ros.motion.base_guard import REST, BaseGuard, is_moving
+from embodied_ros.motion.base_guard import REST, BaseGuard
 from embodied_ros.motion.commands import (
     Command,
     Delta,
@@ -216,7 +216,7 @@ class Gate:
         if self._base is None:
             return False
         try:
-            return self._base.driving or is_moving(self.senses.odometry(now).velocity)
+            return self._base.moving(self.senses.odometry(now).velocity)
         except GateError:
             return self._base.driving
 

@@ -207,3 +207,11 @@ def test_a_gripper_that_never_moves_is_no_contact(rig):
 def test_a_robot_file_that_does_not_fit_its_urdf_is_named(tmp_path, arm, cause):
     with pytest.raises(ConfigError, match=cause):
         Rig(load_robot(variant("kitchen_robot.yaml", tmp_path / "robot.yaml", arm=arm)))
+
+
+def test_a_base_that_only_rocks_does_not_stop_the_arm_but_one_that_is_pushed_does(rig):
+    for turn_rad_s, lease in ((0.1, rig.lease), (0.5, 0)):
+        rig.velocity = Velocity(0.0, turn_rad_s)
+        rig.tick()
+        rig.send(Delta(np.array([0.01, 0, 0])))
+        assert rig.status.lease == lease
