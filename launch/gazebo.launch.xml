@@ -2,7 +2,7 @@
 <launch>
   <arg name="gui" default="false" description="Show Gazebo's window."/>
 
-  <include file="$(dirname)/parts/simulation.launch.xml"/>
+  <include file="$(find-pkg-share embodied_ros)/launch/parts/simulation.launch.xml"/>
   <node pkg="embodied_ros" exec="gazebo_sim" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param name="robot" value="$(var robot)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

@@ -11,7 +11,7 @@
   <arg name="use_sim_time" default="false" description="True when a simulator stands in for the robot."/>
   <arg name="state_file" default="" description="Where the planner keeps the world state, if not the default."/>
 
-  <include file="$(dirname)/parts/graph.launch.xml">
+  <include file="$(find-pkg-share embodied_ros)/launch/parts/graph.launch.xml">
     <arg name="armed" value="false"/>
   </include>
 </launch>

@@ -1,6 +1,6 @@
 <!-- The whole system on the embedded MuJoCo simulator. -->
 <launch>
-  <include file="$(dirname)/parts/simulation.launch.xml"/>
+  <include file="$(find-pkg-share embodied_ros)/launch/parts/simulation.launch.xml"/>
   <node pkg="embodied_ros" exec="mujoco_sim" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param name="robot" value="$(var robot)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

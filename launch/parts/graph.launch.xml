@@ -16,9 +16,13 @@
       <param name="armed" value="$(var armed)"/>
       <param name="record_file" value="$(log_dir)/motion_gate.jsonl" type="str"/>
     </node>
-    <include file="$(dirname)/skill_server.launch.xml"><arg name="executable" value="navigate_skill"/></include>
-    <include file="$(dirname)/skill_server.launch.xml"><arg name="executable" value="arm_skills"/></include>
-    <include file="$(dirname)/skill_server.launch.xml" if="$(var moveit)">
+    <include file="$(find-pkg-share embodied_ros)/launch/parts/skill_server.launch.xml">
+      <arg name="executable" value="navigate_skill"/>
+    </include>
+    <include file="$(find-pkg-share embodied_ros)/launch/parts/skill_server.launch.xml">
+      <arg name="executable" value="arm_skills"/>
+    </include>
+    <include file="$(find-pkg-share embodied_ros)/launch/parts/skill_server.launch.xml" if="$(var moveit)">
       <arg name="executable" value="moveit_skills"/>
     </include>
     <node pkg="embodied_ros" exec="marker_poses" namespace="$(var namespace)" output="screen" if="$(var markers)"

@@ -18,7 +18,7 @@
     <set_env name="GZ_IP" value="127.0.0.1"/>
   </group>
 
-  <include file="$(dirname)/graph.launch.xml" if="$(var graph)">
+  <include file="$(find-pkg-share embodied_ros)/launch/parts/graph.launch.xml" if="$(var graph)">
     <arg name="role" value="all"/>
     <arg name="armed" value="true"/>
     <arg name="use_sim_time" value="true"/>
