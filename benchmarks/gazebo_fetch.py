@@ -1,7 +1,7 @@
 """How many fetch instructions `embodied-ros demo --sim gazebo` carries out, judged from Gazebo's poses.
 
 An instruction counts if it ends without an error, its object is at the goal, and no other has left its place.
-Usage: python benchmarks/gazebo_fetch.py [--episodes 20] [--seed 100] [--model ID]
+Usage: python benchmarks/gazebo_fetch.py [--episodes 20] [--seed 200] [--model ID]
 """
 
 import argparse
@@ -37,7 +37,7 @@ def run_demo(instruction: str, seed: int, model: str | None) -> tuple[dict, str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--model", help="the planner's, if not the default")
     args = parser.parse_args()
 

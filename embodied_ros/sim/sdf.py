@@ -73,7 +73,9 @@ def world_sdf(
     """`objects` numbers the objects' models. The overview camera's number follows those of the robot's cameras."""
     sdf = ET.Element("sdf", version="1.12" if version >= _IONIC else "1.10")
     world = _add(sdf, "world", {"name": "room"})
-    _add(world, "physics", {"name": "real_time", "type": "dart"}, max_step_size=PHYSICS_STEP_S, real_time_factor=1)
+    physics = _add(world, "physics", {"type": "dart"}, max_step_size=PHYSICS_STEP_S, real_time_factor=1)
+    # The default solver loses friction between two flat faces, and a box then swings in the grip and falls.
+    _add(_add(physics, "dart"), "solver", solver_type="pgs")
     _plugin(world, "Physics")
     _plugin(world, "Sensors", render_engine="ogre2")
     if gui:

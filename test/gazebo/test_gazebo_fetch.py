@@ -54,11 +54,11 @@ def test_a_fetch_in_gazebo_and_nothing_left_after_a_kill(graph, robot, kinematic
     do("go_to", "table")
     red, green, blue = pixel_of(graph, kinematics, robot, "7up can")
     assert green > 1.3 * max(red, blue)
-    do("pick", "coke can")
-    assert graph.places() == before | {"coke can": "hand"}
+    do("pick", "energy bar")
+    assert graph.places() == before | {"energy bar": "hand"}
     do("go_to", "user")
-    do("place", "coke can")
-    assert graph.places() == before | {"coke can": "user"}
+    do("place", "energy bar")
+    assert graph.places() == before | {"energy bar": "user"}
 
     node = psutil.Process(graph.process("gazebo_sim").pid)
     children = node.children(recursive=True)
