@@ -63,7 +63,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                 if not launch.poll() or any(node.ended for node in launch.nodes):
                     raise EmbodiedError(f"a node has ended; the logs are in {launch.log_directory.parent}")
 
-            client.wait_for_robot(watch, START_S)
+            with console.status(f"loading {args.model}"):
+                client.wait_for_robot(watch, START_S)
             console.print(f"“{attempt.instruction}”", style="bold")
             with console.status("working"):
                 client.carry_out(attempt, show, watch)

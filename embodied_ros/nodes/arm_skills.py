@@ -14,16 +14,19 @@ from embodied_ros.skills.manipulation import Manipulation
 class ArmSkills(SkillNode):
     def __init__(self) -> None:
         super().__init__("arm_skills")
-        self._manipulation = Manipulation(self.robot, self.body.kinematics, self.world)
         self._picked = ""
-        self.body.watch_objects()
-        self.serve({"pick": self._pick, "place": self._place, "move_arm": self._move_arm})
+        skills = {"move_arm": self._move_arm}
+        if self.robot.gripper:
+            self._manipulation = Manipulation(self.robot, self.body.kinematics, self.world)
+            self.body.watch_objects()
+            skills |= {"pick": self._pick, "place": self._place}
+        self.serve(skills)
 
     def check(self, step: PlanStep) -> None:
         if step.skill == "pick":
             self._manipulation.check_pick(self.body, step.target)
         elif step.skill == "place":
-            self._manipulation.check_place(self.body, step.target or self._picked)
+            self._manipulation.check_place(self.body, step.target or self._picked, step.place)
         else:
             self._pose(step.target)
 
@@ -32,7 +35,7 @@ class ArmSkills(SkillNode):
         self._picked = goal.target
 
     def _place(self, goal: Any) -> None:
-        self._manipulation.place(self.body, goal.target or self._picked)
+        self._manipulation.place(self.body, goal.target or self._picked, goal.place)
 
     def _move_arm(self, goal: Any) -> None:
         positions = self._pose(goal.target)

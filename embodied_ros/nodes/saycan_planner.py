@@ -4,6 +4,8 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
+from std_msgs.msg import String
+
 from embodied_ros import msg
 from embodied_ros.action import ExecuteInstruction
 from embodied_ros.config import load_yaml
@@ -34,6 +36,7 @@ class SayCanPlanner(BaseNode):
         skills.check(self._state)
         self._servers = SkillServers(self, skills.servers, parameters.server_wait_s)
         self._states = self.create_publisher(msg.WorldState, "world_state", LATCHED)
+        save_state(self._state_file, self._state, self._world)
         self._believe(self._state)
 
         self.get_logger().info(f"loading {parameters.model}")
@@ -41,6 +44,7 @@ class SayCanPlanner(BaseNode):
         self._planner.warm_up(self._state)
         self.create_service(CorrectWorldState, "correct_world_state", self._on_correction)
         self._server = GoalServer(self, ExecuteInstruction, "execute_instruction", self._run, Code.INTERNAL_ERROR)
+        self.create_subscription(String, "robot_place", self._on_place, LATCHED)
         self.publish_diagnostics(self._diagnose)
         self.get_logger().info("ready for instructions")
 
@@ -80,10 +84,18 @@ class SayCanPlanner(BaseNode):
         self._believe(dataclasses.replace(event.state, robot_at="") if leaving else event.state)
 
     def _believe(self, state: WorldState) -> None:
-        if state != self._state or not self._state_file.exists():
-            save_state(self._state_file, state, self._world)
-        self._state = state
+        """A disk that fails must not also make the planner forget."""
+        changed, self._state = state != self._state, state
         self._states.publish(_to_message(state))
+        try:
+            if changed:
+                save_state(self._state_file, state, self._world)
+        except EmbodiedError as error:
+            self.get_logger().error(str(error))
+
+    def _on_place(self, message: String) -> None:
+        if not self._server.busy and message.data in ("", *self._state.places):
+            self._believe(dataclasses.replace(self._state, robot_at=message.data))
 
     def _on_correction(self, request: Any, response: Any) -> Any:
         try:

@@ -19,7 +19,7 @@ from embodied_ros.nodes.gate_client import GateClient
 from embodied_ros.nodes.parameters import SkillParameters
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC, read_kinematics
 from embodied_ros.nodes.runtime import BaseNode
-from embodied_ros.skills.body import SkillCode, SkillError
+from embodied_ros.skills.body import SkillCode, SkillError, UnknownLoadError
 from embodied_ros.srv import EstimateAffordance
 
 SUPERVISOR_SILENCE_S = 0.4
@@ -102,6 +102,7 @@ class SkillNode(BaseNode):
 
     def _run(self, job: Job) -> Any:
         goal, result, start = job.request, ExecuteSkill.Result(), self._odometry()
+        hand_tells = True
         try:
             skill = self._skill(goal.skill)
             if not 0 <= goal.timeout < math.inf:
@@ -112,8 +113,9 @@ class SkillNode(BaseNode):
         except EmbodiedError as error:
             result.error_code = error.code if isinstance(error, SkillError) else SkillCode.STOPPED
             result.error_msg = str(error)
+            hand_tells = not isinstance(error, UnknownLoadError)
         with contextlib.suppress(GateError):
-            result.hand = _HANDS.get(self.body.status().gripper, result.HAND_UNKNOWN)
+            result.hand = _HANDS.get(self.body.status().gripper if hand_tells else Grip.UNKNOWN, result.HAND_UNKNOWN)
         if start and (end := self._odometry() or Pose2(math.inf, 0, 0)):
             result.moved = math.dist(start[:2], end[:2]) > 0.05 or abs(wrap(end.heading_rad - start.heading_rad)) > 0.1
         return result

@@ -29,7 +29,7 @@ _ENDS_THE_PLAN = {
 
 
 def to_step(option: Option) -> PlanStep:
-    return PlanStep(skill=option.skill, target=option.target, text=option.text, place=option.place)
+    return PlanStep(skill=option.skill, target=option.target or option.argument, text=option.text, place=option.place)
 
 
 class SkillServers:
@@ -84,7 +84,7 @@ class ServedRobot:
         supervisor = 1 + secrets.randbelow(2**32 - 1)
         request = ExecuteSkill.Goal(
             skill=option.skill,
-            target=option.target,
+            target=option.target or option.argument,
             text=option.text,
             place=option.place,
             timeout=float(option.timeout_s),

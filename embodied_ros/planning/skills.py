@@ -66,6 +66,7 @@ class Option:
     place: str = ""
     """Where it happens: the destination of a drive, otherwise the robot's place."""
     step_only: bool = False
+    argument: str = ""
     requires: Condition = field(default=Condition(), compare=False, repr=False)
     effects: Condition = field(default=Condition(), compare=False, repr=False)
 
@@ -103,6 +104,8 @@ class Skill(Section):
     """Offer it for these targets alone."""
     sends: Name | None = None
     """The `skill` field of the goal sent to the server, where that is not this entry's name."""
+    argument: Name | None = None
+    """The `target` field of that goal, for a skill with no target: such as a taught pose, with `sends: move_arm`."""
     timeout_s: Annotated[float, Field(gt=0, le=86_400)] = 60.0
     """The skill has failed if it takes longer."""
     step_only: bool = False
@@ -126,6 +129,8 @@ class Skill(Section):
             raise ValueError(f"text must contain {self.slot}")
         if self.only is not None and not self.target:
             raise ValueError("only needs a target")
+        if self.argument and self.target:
+            raise ValueError("argument is for a skill with no target")
         if ANY in self.effects.words() or self.requires.near == ANY:
             raise ValueError('"*" is only for robot_at and holding under requires')
         if self.effects.near and self.effects.robot_at:
@@ -137,7 +142,7 @@ class Skill(Section):
     def options(self, name: str, targets: tuple[str, ...]) -> list[Option]:
         plain = Option(self.sends or name, "", self.text, self.server, self.timeout_s, step_only=self.step_only)
         if not self.target:
-            return [replace(plain, requires=self.requires, effects=self.effects)]
+            return [replace(plain, argument=self.argument or "", requires=self.requires, effects=self.effects)]
         return [
             replace(
                 plain,

@@ -31,6 +31,10 @@ class SkillError(EmbodiedError):
         self.code = code
 
 
+class UnknownLoadError(SkillError):
+    """The gripper holds something that this skill did not pick, so its contact is no evidence of the target."""
+
+
 class View(Protocol):
     """The robot's latest measurements. Stale ones raise GateError."""
 

@@ -1,7 +1,5 @@
 """Picking and placing from object poses. This is also the scripted expert."""
 
-import math
-
 import pinocchio as pin
 
 from embodied_ros.description.robot import Robot
@@ -11,10 +9,10 @@ from embodied_ros.motion.commands import Grip
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.motion.planar import Pose2
 from embodied_ros.skills import moves
-from embodied_ros.skills.body import Body, SkillCode, SkillError, View
+from embodied_ros.skills.body import Body, SkillCode, SkillError, UnknownLoadError, View
 from embodied_ros.skills.grasps import Grasps, Reach
+from embodied_ros.skills.navigation import parked_at, place_at
 
-AT_PLACE_M = 0.5
 _LOOK_S = 0.6
 """Sightings are gathered for up to this long, because a detector misses an object now and then."""
 _FALLEN_M = 0.1
@@ -34,10 +32,10 @@ class Manipulation:
         _require_hand(view.status().gripper, full=False)
         self._grasps.to_pick(name, view.objects() or {})
 
-    def check_place(self, view: View, name: str) -> None:
+    def check_place(self, view: View, name: str, at: str = "") -> None:
         """Raise, with the reason, unless a place can start now."""
         _require_hand(view.status().gripper, full=True)
-        self._spot(view, name, view.objects() or {})
+        self._spot(view, name, at, view.objects() or {})
 
     def pick(self, body: Body, name: str) -> None:
         self._grasps.size_m(name)
@@ -53,10 +51,11 @@ class Manipulation:
         if body.status().gripper is not Grip.CONTACT:
             raise SkillError(SkillCode.FAILED, f"the {name} slipped out of the gripper")
 
-    def place(self, body: Body, name: str) -> None:
+    def place(self, body: Body, name: str, at: str = "") -> None:
+        """`at` is where the caller believes the robot to be. Anywhere else, nothing is put down."""
         self._grasps.size_m(name)
         self._prepare(body, full=True)
-        reach = self._spot(body, name, _look(body, None))
+        reach = self._spot(body, name, at, _look(body, None))
         self._approach(body, reach, f"the spot for the {name}")
         held = body.status().gripper is Grip.CONTACT
         moves.grip(body, 0.0)
@@ -82,15 +81,14 @@ class Manipulation:
             moves.stow(body, self._arm, reach.clear_z_m)
             raise SkillError(SkillCode.FAILED, f"the arm could not get to {what}")
 
-    def _spot(self, view: View, name: str, seen: dict[str, pin.SE3]) -> Reach:
+    def _spot(self, view: View, name: str, at: str, seen: dict[str, pin.SE3]) -> Reach:
         places = self._world.places
         here = view.base_pose() if self._has_base else Pose2(*places[self._world.robot_at].pose)
-        nearest = min(places, key=lambda place: math.dist(places[place].pose[:2], here[:2]))
-        place = places[nearest]
-        if math.dist(place.pose[:2], here[:2]) > AT_PLACE_M:
-            raise SkillError(SkillCode.FAILED, "the robot is not at any place")
+        at = at or place_at(here, self._world)
+        if at not in places or not parked_at(here, place := places[at]):
+            raise SkillError(SkillCode.FAILED, f"the robot is not at {f'the {at}' if at else 'any place'}")
         if place.surface is None:
-            raise SkillError(SkillCode.FAILED, f"the world file gives {nearest!r} no surface to put things on")
+            raise SkillError(SkillCode.FAILED, f"the world file gives {at!r} no surface to put things on")
         return self._grasps.to_place(name, place.surface, here.in_space().actInv(Pose2(*place.pose).in_space()), seen)
 
 
@@ -98,7 +96,7 @@ def _require_hand(gripper: Grip, full: bool) -> None:
     if full and gripper in (Grip.OPEN, Grip.CLOSED):
         raise SkillError(SkillCode.FAILED, "the gripper holds nothing")
     if not full and gripper is Grip.CONTACT:
-        raise SkillError(SkillCode.FAILED, "the gripper already holds something")
+        raise UnknownLoadError(SkillCode.STOPPED, "the gripper already holds something")
 
 
 def _look(body: Body, wanted: str | None) -> dict[str, pin.SE3]:

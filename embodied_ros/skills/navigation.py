@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from embodied_ros.description.robot import Robot
-from embodied_ros.description.world import World
+from embodied_ros.description.world import Place, World
 from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.motion.commands import Grip, Velocity
 from embodied_ros.motion.driver import Driver
-from embodied_ros.motion.planar import Pose2
+from embodied_ros.motion.planar import Pose2, wrap
 from embodied_ros.motion.routes import Routes, route_length_m
 from embodied_ros.skills import moves
 from embodied_ros.skills.body import Body, SkillCode, SkillError, View
@@ -19,8 +19,20 @@ Drive = Callable[[Body, Pose2], None]
 """Takes a robot with a stowed arm to a pose in the world's frame."""
 
 _STUCK_S = 5.0
-_NEAR_ENOUGH_M = 0.5
-"""A driver that claims to have arrived is believed up to this distance."""
+AT_PLACE_M, AT_PLACE_RAD = 0.35, 0.5
+"""How far off a robot may be parked and still be at a place. Nav2's default tolerances are within these."""
+
+
+def parked_at(pose: Pose2, place: Place) -> bool:
+    return (
+        math.dist(pose[:2], place.pose[:2]) < AT_PLACE_M and abs(wrap(pose.heading_rad - place.pose[2])) < AT_PLACE_RAD
+    )
+
+
+def place_at(pose: Pose2, world: World) -> str:
+    """The nearest place at which a robot with this pose is parked; empty if none."""
+    names = [name for name, place in world.places.items() if parked_at(pose, place)]
+    return min(names, key=lambda name: math.dist(pose[:2], world.places[name].pose[:2]), default="")
 
 
 class Navigation:
@@ -29,7 +41,7 @@ class Navigation:
     def __init__(self, robot: Robot, world: World, drive: Drive | None = None) -> None:
         if robot.base is None:
             raise ConfigError("driving needs a base in the robot file")
-        self._arm, self._base = robot.arm, robot.base
+        self._arm, self._base, self._world = robot.arm, robot.base, world
         self._places = {name: Pose2(*place.pose) for name, place in world.places.items()}
         self._drive = drive or self._drive_route
         self._routes = None if drive else Routes(world, robot.base.radius_m)
@@ -55,8 +67,11 @@ class Navigation:
         self._drive(body, self._places[place])
         body.step(Velocity())
         moves.wait_for_rest(body)
-        if (short_m := math.dist(body.base_pose()[:2], self._places[place][:2])) > _NEAR_ENOUGH_M:
-            raise SkillError(SkillCode.FAILED, f"the robot stopped {short_m:.2f} m from the {place}")
+        if not parked_at(pose := body.base_pose(), self._world.places[place]):
+            short_m = math.dist(pose[:2], self._places[place][:2])
+            raise SkillError(
+                SkillCode.FAILED, f"the robot is not parked at the {place}; it stopped {short_m:.2f} m away"
+            )
         if held and body.status().gripper is not Grip.CONTACT:
             raise SkillError(SkillCode.FAILED, "the object slipped out of the gripper on the way")
 

@@ -21,7 +21,7 @@ from embodied_ros.sim.in_process import SimulatedBody
 from embodied_ros.sim.mujoco_sim import Cameras
 from embodied_ros.sim.scene import arrange
 from embodied_ros.skills import moves
-from embodied_ros.skills.body import SkillError
+from embodied_ros.skills.body import SkillError, UnknownLoadError
 from embodied_ros.skills.manipulation import Manipulation
 from embodied_ros.skills.markers import MarkerDetector
 from embodied_ros.skills.navigation import Navigation
@@ -138,3 +138,15 @@ def test_the_simulated_base_coasts_until_its_time_out():
     drive.accept(Velocity(0.3), 0.0)
     speeds = [drive.advance(step * 0.02, 0.02).forward_m_s for step in range(40)]
     assert (speeds[24], speeds[-1]) == (0.3, 0.0)
+
+
+def test_nothing_is_put_down_at_another_place_than_the_caller_believes(robot, kinematics, world, skills):
+    arm, base = skills
+    body = SimulatedBody(robot, kinematics, world, 0)
+    base.go_to(body, "far counter")
+    arm.pick(body, "sponge")
+    with pytest.raises(SkillError, match="not at the user"):
+        arm.place(body, "sponge", "user")
+    with pytest.raises(UnknownLoadError):
+        arm.pick(body, "lime soda")
+    assert body.places()["sponge"] == "hand"

@@ -21,13 +21,16 @@ from support.files import variant
 from support.graph import command_line, ros_graph
 
 Result = ExecuteInstruction.Result
+OWN_SKILLS = {
+    "wipe": {"server": "my_skills", "target": "place", "text": "wipe the {place}", "requires": {"robot_at": "{place}"}}
+}
 FAKE_SKILLS = Path(support.__file__).with_name("fake_skills.py")
 
 
 @pytest.fixture(scope="module")
 def _live(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planner")
-    skills = variant("skills.yaml", folder / "skills.yaml", skills={"wave": {"server": "my_skills", "text": "wave"}})
+    skills = variant("skills.yaml", folder / "skills.yaml", skills=OWN_SKILLS)
     with ros_graph() as graph:
         graph.start("fake", sys.executable, FAKE_SKILLS, "navigate_skill", "arm_skills", "my_skills")
         graph.start_node(
@@ -73,8 +76,8 @@ def test_plan_only_gives_scores_and_changes_nothing(live):
 
 
 def test_a_users_own_skill_needs_only_yaml(live):
-    assert live.instruct("wave").result().error_code == 0
-    assert events(live) == ["asked wave"]
+    assert live.instruct("wipe the table").result().error_code == 0
+    assert events(live) == ["asked go_to", "asked wipe"]
 
 
 def test_a_hundred_goals_in_a_row(live):

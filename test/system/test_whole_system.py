@@ -113,3 +113,9 @@ def test_a_skill_says_why_it_did_not_work(live, skill, target, fields, code, wor
     result = live.skill(skill, target, **fields).result()
     assert (result.error_code, result.hand) == (code, ExecuteSkill.Result.HAND_EMPTY)
     assert words in result.error_msg
+
+
+def test_the_planner_follows_a_robot_that_others_drive(live):
+    assert believed(live).robot_at != "table"
+    assert live.skill("go_to", "table").result().error_code == 0
+    live.wait(lambda: believed(live).robot_at == "table")
