@@ -32,6 +32,7 @@ class InstructionClient(BaseNode):
         self._cameras = cameras
         self._images: dict[str, Rgb] = {}
         self._video = Video()
+        self._filmed_ticks = 0
 
     def planner_ready(self) -> bool:
         return bool(self._planner.server_is_ready())
@@ -91,7 +92,9 @@ class InstructionClient(BaseNode):
             while run.decisions and waiting:
                 topic = waiting.pop()
                 self.create_subscription(Image, topic, partial(self._on_image, topic), LATEST)
-            if self._images:
+            # The tiles would jump about if the video began before each camera has shown up.
+            self._filmed_ticks += bool(self._images)
+            if self._images and (len(self._images) == len(self._cameras) or self._filmed_ticks > RATE_HZ):
                 self._video.add([self._images[topic] for topic in self._cameras if topic in self._images])
 
         self._filming = self.every(1 / RATE_HZ, film)
