@@ -5,7 +5,7 @@ a destination), so that a verb's probability is not split over its many objects.
 the pieces that exist, the model wants something that this robot or room lacks, and the request is refused.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from embodied_ros.planning import prompt
@@ -36,9 +36,9 @@ class Explainer:
         while True:
             said = "".join(f" {goal.text}{MORE}" for goal in goals)
             goal, ending = self._next_goal(context + said, state)
+            if isinstance(goal, Move) and goal in goals and goal.begun(state).met(state, None):
+                goal, ending = self._instead_of(goal, goals, context + said, state)
             route, state = rehearse(goal, self.options, state)
-            if not route and goal in goals and isinstance(goal, Move):
-                raise PlanError(Code.IMPOSSIBLE, f"cannot {goal.text} again: there is no other {goal.item}")
             goals.append(goal)
             steps += len(route)
             if max(steps, len(goals)) > self.settings.max_steps:
@@ -47,7 +47,17 @@ class Explainer:
             if ending == END:
                 return goals
 
-    def _next_goal(self, context: str, state: WorldState) -> tuple[Goal, str]:
+    def _instead_of(self, repeated: Move, goals: list[Goal], context: str, state: WorldState) -> tuple[Goal, str]:
+        """There is no further copy. For "two drinks" another object will do, and for "two apples" none will."""
+        taken = {goal.item for goal in goals if isinstance(goal, Move)}
+        try:
+            return self._next_goal(context, state, taken)
+        except PlanError as error:
+            if error.code is not Code.IMPOSSIBLE:
+                raise
+        raise PlanError(Code.IMPOSSIBLE, f"cannot {repeated.text} again: there is no other {repeated.item}")
+
+    def _next_goal(self, context: str, state: WorldState, taken: Collection[str] = ()) -> tuple[Goal, str]:
         by_verb: dict[str, list[Option]] = {MOVE: []}
         for option in self.options:
             if not option.step_only:
@@ -56,7 +66,7 @@ class Explainer:
         verb = verbs[self._choose(context, "", [f" {verb}" for verb in verbs])]
 
         ends = [(Perform(option), ending) for option in by_verb[verb] for ending in (MORE, END)]
-        items = state.names if verb == MOVE else ()
+        items = [name for name in state.names if name not in taken] if verb == MOVE else []
         rests = [goal.text.removeprefix(verb) + ending for goal, ending in ends]
         chosen = self._choose(context, f" {verb}", rests + [f" the {item} to" for item in items])
         if chosen < len(ends):
