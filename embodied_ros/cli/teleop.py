@@ -31,10 +31,12 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     if not (args.joy or sys.stdin.isatty()):
         raise EmbodiedError("the keyboard needs a terminal; otherwise give --joy TOPIC")
     robot = load_robot(args.robot)
-    with running(lambda: Teleop(robot, args.namespace, args.pace, args.joy)) as node:
-        with contextlib.nullcontext() if args.joy else _keyboard(node):
-            print(JOY_HELP if args.joy else KEY_HELP, file=sys.stderr, flush=True)
-            node.in_thread(node.follow)
+    with (
+        running(lambda: Teleop(robot, args.namespace, args.pace, args.joy)) as node,
+        contextlib.nullcontext() if args.joy else _keyboard(node),
+    ):
+        print(JOY_HELP if args.joy else KEY_HELP, file=sys.stderr, flush=True)
+        node.in_thread(node.follow)
     return {}
 
 

@@ -196,7 +196,7 @@ class Doctor(ToolNode):
             )
         if not 0 < timeout_s <= MAX_BASE_TIMEOUT_S:
             raise EmbodiedError(
-                f"the base's command time-out is {timeout_s:g} s; set it above 0 and to {MAX_BASE_TIMEOUT_S:g} s at most"
+                f"the base's command time-out is {timeout_s:g} s; set it above 0, to {MAX_BASE_TIMEOUT_S:g} s at most"
             )
         return f"the base stops {timeout_s:g} s after its last command"
 

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from embodied_ros.action import ExecuteSkill
@@ -46,7 +46,7 @@ class SkillNode(BaseNode):
         self._supervisor = 0
         self._supervisor_heard_s = 0.0
 
-    def serve(self, skills: dict[str, Callable[[Any], None]], nav2: bool = False) -> None:
+    def serve(self, skills: Mapping[str, Callable[[Any], None]], nav2: bool = False) -> None:
         """Each skill is given the goal, runs under the lease, and raises SkillError unless it succeeds."""
         self._skills, self._nav2 = skills, nav2
         self.create_subscription(Heartbeat, "planner_heartbeat", self._on_heartbeat, SHARED_TOPIC)

@@ -55,13 +55,15 @@ class MarkerDetector:
         A marker that is seen twice is left out, because it cannot be told which one is the object.
         """
         corners, ids, _ = self._detector.detectMarkers(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-        found = [] if ids is None else ids.ravel().tolist()
+        found = [] if ids is None else [int(each) for each in ids.ravel()]
         counts, poses = Counter(found), {}
         for pixels, marker_id in zip(corners, found, strict=True):
             if marker_id in self._objects and counts[marker_id] == 1:
                 name, height_m = self._objects[marker_id]
                 rays = cv2.undistortPoints(pixels.reshape(4, 1, 2).astype(float), matrix, distortion).reshape(4, 2)
-                poses[name] = self._pose(rays, camera) * pin.SE3(np.eye(3), np.array([0, 0, -height_m / 2]))
+                poses[name] = self._pose(rays.astype(float), camera) * pin.SE3(
+                    np.eye(3), np.array([0, 0, -height_m / 2])
+                )
         return poses
 
     def _pose(self, rays: Array, camera: pin.SE3) -> pin.SE3:

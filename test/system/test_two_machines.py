@@ -18,6 +18,7 @@ from embodied_ros.msg import GateStatus
 from support import ROBOT, TINY_MODEL, WORLD
 from support.graph import START_S, ros_graph
 
+LINK_UP = "link set wire up\nroute add 224.0.0.0/4 dev wire"
 ISOLATED = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--user", "--map-root-user"])]
 
 
@@ -41,7 +42,7 @@ def across_two_machines(folder):
         ip(f"link add wire type veth peer name wire netns {other.pid}")
         for host, inside in ((1, ()), (2, there)):
             ip(
-                f"link set lo up\naddr add 192.0.2.{host}/24 dev wire\nlink set wire up\nroute add 224.0.0.0/4 dev wire",
+                f"link set lo up\naddr add 192.0.2.{host}/24 dev wire\n{LINK_UP}",
                 inside,
             )
         # Without shared memory, which would carry messages past the link.
@@ -80,7 +81,7 @@ def across_two_machines(folder):
             assert twists[-1] == Twist()
             assert graph.next(Odometry, "odom").pose.pose.position.y < 0.5
             assert graph.places()["apple"] == "hand"
-            ip("link set wire up\nroute add 224.0.0.0/4 dev wire", there)
+            ip(LINK_UP, there)
             codes = ExecuteInstruction.Result
             assert goal.result(60).error_code in (codes.STOPPED, codes.SKILL_UNAVAILABLE)
 
