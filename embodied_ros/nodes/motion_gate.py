@@ -107,7 +107,8 @@ class MotionGate(BaseNode):
 
     def _on_nav2_velocity(self, message: Any) -> None:
         twist = getattr(message, "twist", message)
-        stamp_s = self.now().ros_s if twist is message else seconds(message.header.stamp)
+        # As for diff_drive_controller, a zero stamp means now.
+        stamp_s = (0.0 if twist is message else seconds(message.header.stamp)) or self.now().ros_s
 
         def read() -> Command:
             if twist.linear.y:

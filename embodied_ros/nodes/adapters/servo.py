@@ -24,6 +24,8 @@ _PURSUIT_S = 0.2
 """Longer than the built-in solver's, because Servo's answer comes a few ticks later."""
 _FRESH_S = 0.1
 _SILENCE_S = 1.0
+_OLD_STATUS_S = 0.15
+"""Servo repeats its last status, a halt included, until it has worked on a new twist."""
 _HALTS = {
     -1: (Fault.CONTROLLER, "found the command invalid"),
     2: (Fault.SINGULARITY, "halted near a singularity"),
@@ -45,7 +47,8 @@ class ServoSolver:
         node.create_subscription(status_type, f"{servo.node}/status", self._on_status, LATEST)
         node.create_subscription(JointTrajectory, servo.output, self._on_output, LATEST)
         self._requests: list[Future] = []
-        self._asked_s = self._waiting_since_s = self._output_s = 0.0
+        self._asked_s = self._waiting_since_s = self._output_s = self._began_s = 0.0
+        self._paused = False
         self._output: JointTrajectory | None = None
         self._status: Any = None
 
@@ -58,27 +61,30 @@ class ServoSolver:
         now_s = time.monotonic()
         if now_s - self._asked_s > _SILENCE_S / 4 or not self._requests:
             self._waiting_since_s, self._output, self._status = now_s, None, None
+            self._began_s = now_s
         self._asked_s = now_s
         if self._engaged():
             self._send_twist(posture.tip, target)
             if self._status is not None and self._status.code in _HALTS:
+                if now_s - self._began_s < _OLD_STATUS_S:
+                    return None
                 fault, what = _HALTS[self._status.code]
                 raise GateError(fault, f"MoveIt Servo {what}: {self._status.message}")
             if self._output is not None and now_s - self._output_s < _FRESH_S:
                 self._waiting_since_s = now_s
                 return self._joint_velocity(self._output)
         else:
-            self._output = self._status = None
+            self._began_s, self._output, self._status = now_s, None, None
         if now_s - self._waiting_since_s > _SILENCE_S:
             message = f"{self._name} does not answer; check its command_out_topic, command_out_type and use_sim_time"
             raise GateError(Fault.CONTROLLER, message)
         return None
 
     def rest(self) -> None:
-        if self._requests:
+        if self._requests or (not self._paused and self._pause.service_is_ready()):
             for request in self._requests:
                 request.cancel()
-            self._requests = []
+            self._requests, self._paused = [], True
             self._node.call(self._pause, SetBool.Request(data=True))
 
     def _engaged(self) -> bool:
