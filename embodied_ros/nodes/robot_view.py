@@ -1,5 +1,6 @@
 """A skill's `View` of a robot that is reached through ROS."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ import pinocchio as pin
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from embodied_ros.description.robot import Robot
+from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.commands import Fault, GateError, Now, Status
 from embodied_ros.motion.kinematics import Kinematics, Posture
 from embodied_ros.motion.planar import Pose2
@@ -45,6 +47,16 @@ class RobotView:
 
     def watch_objects(self) -> None:
         self._sightings = Inbox(self.node, ObjectPoses, "object_poses", LATEST)
+
+        def look_ahead() -> None:
+            """TF is listened to from the first need on, which must come before a skill's."""
+            with contextlib.suppress(EmbodiedError):
+                if self.robot.base and self._world_frame:
+                    self.base_pose()
+                self.objects()
+                timer.cancel()
+
+        timer = self.node.every(0.25, look_ahead)
 
     def time_s(self) -> float:
         return self._now().ros_s
