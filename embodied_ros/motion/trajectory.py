@@ -19,6 +19,13 @@ class Trajectory:
     def at_rest(cls, time_s: float, positions: Array) -> "Trajectory":
         return cls(np.array([time_s]), np.array([positions]), np.zeros((1, len(positions))))
 
+    def held_until(self, time_s: float) -> "Trajectory":
+        """The same motion, with a last point at about `time_s` or later."""
+        if time_s < self.times_s[-1] + 0.005:
+            return self
+        rows = [*range(len(self.times_s)), -1]
+        return Trajectory(np.append(self.times_s, time_s), self.positions[rows], self.velocities[rows])
+
     def sample(self, time_s: float) -> tuple[Array, Array]:
         """Position and velocity on the cubic through the neighbouring points; at rest outside the trajectory."""
         after = int(np.searchsorted(self.times_s, time_s, side="right"))

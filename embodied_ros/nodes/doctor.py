@@ -23,7 +23,7 @@ from embodied_ros.motion.planar import Pose2
 from embodied_ros.motion.senses import check_stamp
 from embodied_ros.msg import ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
-from embodied_ros.nodes.adapters.controllers import TWISTS, type_name
+from embodied_ros.nodes.adapters.controllers import TWISTS, rivals, type_name
 from embodied_ros.nodes.gate_client import GateClient
 from embodied_ros.nodes.images import from_image
 from embodied_ros.nodes.messages import seconds
@@ -174,8 +174,8 @@ class Doctor(ToolNode):
                 raise EmbodiedError(f"{peer.node_name} takes {peer.topic_type} on {name}; change interface to match")
             if peer.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
                 raise EmbodiedError(f"{peer.node_name} asks for transient-local QoS on {name}; make it volatile")
-        if rivals := {each.node_name for each in self.get_publishers_info_by_topic(name)} - {"motion_gate"}:
-            raise EmbodiedError(f"{', '.join(sorted(rivals))} can command {name} past the gate; remap its output")
+        if others := rivals(self, name):
+            raise EmbodiedError(f"{', '.join(others)} can command {name} past the gate; remap its output")
         return f"{', '.join(sorted({peer.node_name for peer in subscribers}))} listens on {name}"
 
     def _base_timeout(self, topic: str, stated_s: float | None) -> str:

@@ -12,7 +12,7 @@ from embodied_ros.motion.commands import Command, Fault, GateError, Mode, Output
 from embodied_ros.motion.gate import TICK_S, Gate
 from embodied_ros.motion.record import Record
 from embodied_ros.msg import GateStatus, Heartbeat
-from embodied_ros.nodes.adapters.controllers import TWISTS, Outputs, dry_run_robot
+from embodied_ros.nodes.adapters.controllers import TWISTS, Outputs, check_nav2_wiring, dry_run_robot
 from embodied_ros.nodes.adapters.servo import ServoSolver
 from embodied_ros.nodes.messages import COMMAND_TOPICS, from_command_message, from_twist, seconds, to_gate_status
 from embodied_ros.nodes.parameters import GateParameters
@@ -35,7 +35,7 @@ class MotionGate(BaseNode):
         self._outputs = Outputs(self, robot, kinematics.names, self._abort, on_gripper_answer)
         self._dry_run = Outputs(self, dry_run_robot(robot), kinematics.names, self._abort, on_gripper_answer)
         self._record = Record(Path(parameters.record_file).expanduser()) if parameters.record_file else None
-        self._nav2_lease = 0
+        self._base, self._nav2_lease = robot.base, 0
         self._published: tuple[Status | None, float] = None, 0.0
         self._status = self.create_publisher(GateStatus, "gate_status", LATCHED)
 
@@ -121,6 +121,8 @@ class MotionGate(BaseNode):
         try:
             if self._gate.mode is Mode.ARMED:
                 self._outputs.check()
+            if request.nav2 and self._base:
+                check_nav2_wiring(self, self._base)
             response.lease = self._gate.acquire(request.owner or "an unnamed sender", self.now())
             self._nav2_lease = response.lease if request.nav2 else 0
         except GateError as error:
@@ -154,6 +156,8 @@ class MotionGate(BaseNode):
         self._outputs.check()
         if self._servo:
             self._servo.check()
+        if self._base and self._base.driver == "nav2":
+            check_nav2_wiring(self, self._base)
         self._gate.check_senses(self.now())
         return self._gate.mode.name.lower()
 

@@ -102,6 +102,7 @@ class Controllers(Peer):
         preempted = {"error_code": -1, "error_string": "Current goal preempted by new incoming action."}
         name = "arm_controller/follow_joint_trajectory"
         Server(self, FollowJointTrajectory, name, self._follow, self._following, self._valid, preempted)
+        Server(self, FollowJointTrajectory, "fingers/follow_joint_trajectory", self._pinch, self._pinching, self._valid)
         Server(self, GripperCommand, "old_gripper/gripper_cmd", self._grip, self._gripping)
         name = "parallel_gripper/gripper_cmd"
         Server(self, ParallelGripperCommand, name, self._grip, self._gripping, lambda it: len(it.command.position) == 1)
@@ -116,6 +117,17 @@ class Controllers(Peer):
     def _following(self, server):
         if self.now().ros_s > _end_s(server.handle.request.trajectory):
             server.end("succeed")
+
+    def _pinch(self, goal):
+        self._fingers.publish(goal.trajectory)
+
+    def _pinching(self, server):
+        trajectory = server.handle.request.trajectory
+        if abs(self.joints[ROBOT.gripper.joint] - trajectory.points[-1].positions[0]) < 0.002:
+            server.end("succeed")
+        elif self.now().ros_s > _end_s(trajectory) + 0.5:  # goal_time.
+            self.event("fingers missed their goal")
+            server.end("abort", error_code=FollowJointTrajectory.Result.GOAL_TOLERANCE_VIOLATED)
 
     def _grip(self, goal):
         self._wanted, now_s = float(np.ravel(goal.command.position)[0]), self.now().ros_s

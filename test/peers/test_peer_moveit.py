@@ -118,3 +118,15 @@ def test_a_missing_servo_fails_the_goal(live):
     status = nudge(live)
     assert (status.ended_lease, status.error_code) == (live.sender.id, Fault.CONTROLLER)
     assert "servo_node" in status.error_msg
+
+
+def test_a_gripper_behind_a_trajectory_action_holds_although_it_misses_its_goal(live, tmp_path):
+    gripper = {"interface": "follow_joint_trajectory", "name": "fingers/follow_joint_trajectory"}
+    robot = variant("kitchen_robot.yaml", tmp_path / "robot.yaml", gripper=gripper)
+    live.start_node("motion_gate", robot=robot, armed=True)
+    live.wait_for_robot("arm_skills")
+    if live.places()["coke can"] == "hand":
+        succeed(live, "place", "coke can")
+    succeed(live, "pick", "7up can")
+    assert live.places()["7up can"] == "hand"
+    assert "fingers missed their goal" in events(live)

@@ -19,10 +19,32 @@ from embodied_ros.nodes.runtime import BaseNode, optional_import
 OnFault = Callable[[GateError], None]
 TWISTS = {"twist": Twist, "twist_stamped": TwistStamped}
 _ACCEPTANCE_S = 0.5
+_SHORTEST_S = 0.18
 
 
 def type_name(kind: Any) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+
+
+def rivals(node: BaseNode, topic: str) -> list[str]:
+    """The nodes other than the gate that can publish on a controller's topic."""
+    publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+    return sorted({each.node_name for each in publishers} - {"motion_gate"})
+
+
+def check_nav2_wiring(node: BaseNode, base: Base) -> None:
+    """A Nav2 that still drives the base directly would move it past every limit, and even in a dry run."""
+    topic, wanted = node.resolve_topic_name(base.nav2_velocity), type_name(TWISTS[base.nav2_interface])
+    types = {each.topic_type for each in node.get_publishers_info_by_topic(topic)}
+    if others := rivals(node, base.name):
+        problem = f"{', '.join(others)} can drive the base directly on {base.name}; remap that output to {topic}"
+    elif not types:
+        problem = f"Nav2 does not publish on {topic}; remap its last velocity output there"
+    elif wanted not in types:
+        problem = f"Nav2 publishes {min(types)} on {topic}; change base.nav2_interface"
+    else:
+        return
+    raise GateError(Fault.CONTROLLER, problem)
 
 
 class Topic:
@@ -85,9 +107,8 @@ class TrajectoryOutput:
         )
 
     def send(self, trajectory: Trajectory, time_s: float) -> None:
-        message = to_joint_trajectory(self._joints, trajectory, time_s)
-        if not message.points:
-            return
+        # A controller rejects a trajectory that has ended by the time it arrives, as a very short one may have.
+        message = to_joint_trajectory(self._joints, trajectory.held_until(time_s + _SHORTEST_S), time_s)
         if isinstance(self.channel, Topic):
             self.channel.publisher.publish(message)
         else:

@@ -45,7 +45,7 @@ class ServoSolver:
         self._pause = node.create_client(SetBool, f"{servo.node}/pause_servo")
         self._twists = node.create_publisher(TwistStamped, f"{servo.node}/delta_twist_cmds", 1)
         node.create_subscription(status_type, f"{servo.node}/status", self._on_status, LATEST)
-        node.create_subscription(JointTrajectory, servo.output, self._on_output, LATEST)
+        self._outputs = node.create_subscription(JointTrajectory, servo.output, self._on_output, LATEST)
         self._requests: list[Future] = []
         self._asked_s = self._waiting_since_s = self._output_s = self._began_s = 0.0
         self._paused = False
@@ -56,6 +56,9 @@ class ServoSolver:
         for client in (self._switch, self._pause):
             if not client.service_is_ready():
                 raise GateError(Fault.CONTROLLER, f"MoveIt Servo does not serve {client.srv_name}")
+        # A Servo that still commands the controller would move the arm past every limit, and even in a dry run.
+        if not self._node.count_publishers(topic := self._outputs.topic_name):
+            raise GateError(Fault.CONTROLLER, f"MoveIt Servo does not publish on {topic}; set its command_out_topic")
 
     def velocity(self, posture: Posture, target: pin.SE3) -> Array | None:
         now_s = time.monotonic()
