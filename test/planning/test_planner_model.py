@@ -75,6 +75,15 @@ def test_an_impossible_request_is_refused_before_any_step(plan, instruction, rea
     assert reason in outcome.message
 
 
+def test_a_request_for_more_copies_than_there_are_is_refused(plan, small_scorer, monkeypatch):
+    def always_another_apple(context, texts, weights, **_):
+        return [(index, 1.0) for index, text in enumerate(texts) if text in (" bring", " the apple to", " the user,")]
+
+    monkeypatch.setattr(small_scorer, "best", always_another_apple)
+    outcome = plan("bring me two apples", on_event=pytest.fail)
+    assert outcome.code is Code.IMPOSSIBLE and "there is no other apple" in outcome.message
+
+
 @pytest.mark.parametrize(("instruction", "reason"), [("", "empty"), (" \n?", "empty"), ("a" * 1001, "limit is 1,000")])
 def test_an_invalid_instruction(plan, instruction, reason):
     outcome = plan(instruction)
