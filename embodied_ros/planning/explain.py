@@ -79,8 +79,7 @@ class Explainer:
 
     def _choose(self, context: str, begun: str, pieces: list[str]) -> int:
         found = self.scorer.best(context + begun, pieces, [1.0] * len(pieces), keep=CONSIDERED, floor=NEGLIGIBLE)
-        only_the_ending = pieces == [MORE, END]  # A one-word skill is named in full already.
-        if not found or (sum(say for _, say in found) < self.settings.refuse_below and not only_the_ending):
+        if not found or sum(say for _, say in found) < self.settings.refuse_below:
             raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun, pieces))
         return found[0][0]
 

@@ -17,8 +17,8 @@ from embodied_ros.planning.settings import PlannerSettings
 
 PREFILL_TOKENS = 256
 """A long context is read in pieces, so that cancelling neither waits long nor loses the work."""
-ANCHOR = ":"
-"""Options are tokenized after this, because some tokenizers treat the start of a text specially."""
+ANCHOR = "a"
+"""Options are tokenized after this word, because some tokenizers treat the start of a text specially."""
 
 
 class LocalScorer:

@@ -17,7 +17,7 @@ class Scorer(Protocol):
     ) -> list[tuple[int, float]]:
         """Index and probability of the `keep` texts with the highest probability times weight, best first.
 
-        Only products above `floor` count. Each text starts with a space, and the context does not end with one.
+        Only products above `floor` count. Each text starts with a space or punctuation; the context ends in no space.
         """
 
     def generate(self, context: str, max_tokens: int, stop: str) -> str:
