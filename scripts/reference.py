@@ -24,6 +24,7 @@ NODES = {
     "`marker_poses`": parameters.MarkerParameters,
     "`mujoco_sim`": parameters.SimParameters,
     "`gazebo_sim`": parameters.GazeboParameters,
+    "`gazebo_bridge`, which `gazebo_sim` starts": parameters.GazeboBridgeParameters,
 }
 WORDS = {str: "text", float: "number", int: "integer", bool: "boolean"}
 
