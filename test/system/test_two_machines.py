@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,9 @@ def across_two_machines(folder):
                 f"link set lo up\naddr add 192.0.2.{host}/24 dev wire\n{LINK_UP}",
                 inside,
             )
+        # A participant lists the interfaces once, and the kernel marks a new one as running up to a second late.
+        while "state UP" not in subprocess.check_output(["ip", "link", "show", "wire"], text=True):
+            time.sleep(0.05)
         # Without shared memory, which would carry messages past the link.
         network = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}
         profiles = dict.fromkeys(["FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"])
