@@ -25,7 +25,8 @@ function(install_program name module destination)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/programs/${name} DESTINATION ${destination})
 endfunction()
 
-foreach(node arm_skills gazebo_sim marker_poses motion_gate moveit_skills mujoco_sim navigate_skill saycan_planner)
+foreach(node arm_skills gazebo_sim marker_poses motion_gate moveit_skills mujoco_sim navigate_skill
+    saycan_planner vla_controller)
   install_program(${node} ${PROJECT_NAME}.nodes.${node} lib/${PROJECT_NAME})
 endforeach()
 install_program(embodied-ros ${PROJECT_NAME}.cli.main bin)

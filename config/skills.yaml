@@ -1,5 +1,6 @@
 # What the robot can do. The planner makes one option of each skill and each of its targets, and plans with the
 # declared preconditions (`requires`) and effects. Keys are described in docs/configuration.md.
+# Where no policy is launched, the skills of vla_controller go to the classical arm_skills.
 skills:
   go_to:
     server: navigate_skill
@@ -27,7 +28,7 @@ skills:
     effects: {robot_at: "{place}"}
 
   pick:
-    server: arm_skills
+    server: vla_controller
     target: object
     text: pick up the {object}
     timeout_s: 60
@@ -35,7 +36,7 @@ skills:
     effects: {holding: "{object}"}
 
   place:
-    server: arm_skills
+    server: vla_controller
     target: object
     text: put down the {object}
     timeout_s: 60

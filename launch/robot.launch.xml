@@ -3,13 +3,15 @@
   <arg name="robot" description="The robot file."/>
   <arg name="world" description="The world file."/>
   <arg name="namespace" default="/" description="Of every node."/>
-  <arg name="role" default="all" description="robot starts the gate and the skills, and models the planner.">
+  <arg name="role" default="all" description="robot starts the gate and the skills, and models the planner and the policy.">
     <choice value="all"/>
     <choice value="robot"/>
     <choice value="models"/>
   </arg>
   <arg name="use_sim_time" default="false" description="True when a simulator stands in for the robot."/>
   <arg name="state_file" default="" description="Where the planner keeps the world state, if not the default."/>
+  <arg name="policy" default="none" description="A checkpoint that picks and places, or none for the classical skills."/>
+  <arg name="affordance" default="none" description="A checkpoint that tells when the policy can pick, or none."/>
 
   <include file="$(find-pkg-share embodied_ros)/launch/parts/graph.launch.xml">
     <arg name="armed" value="false"/>

@@ -14,6 +14,9 @@ from embodied_ros.description.robot import Robot
 from embodied_ros.description.world import World
 from embodied_ros.nodes import parameters
 from embodied_ros.planning.skills import SkillsFile
+from embodied_ros.policy.contract import ActionContract
+from embodied_ros.policy.phrases import Phrases
+from embodied_ros.policy.questions import Question
 
 ROOT = Path(__file__).resolve().parents[1]
 MARK = "<!-- What follows is written by `make docs`. -->\n"
@@ -21,6 +24,7 @@ NODES = {
     "`saycan_planner`": parameters.PlannerParameters,
     "`motion_gate`": parameters.GateParameters,
     "`navigate_skill`, `arm_skills` and `moveit_skills`": parameters.SkillParameters,
+    "`vla_controller`": parameters.PolicyParameters,
     "`marker_poses`": parameters.MarkerParameters,
     "`mujoco_sim`": parameters.SimParameters,
     "`gazebo_sim`": parameters.GazeboParameters,
@@ -72,6 +76,9 @@ def configuration() -> Iterator[str]:
     yield table("## The robot file", Robot)
     yield table("## The world file", World)
     yield table("## The skills file", SkillsFile)
+    yield table("## The phrases file", Phrases)
+    yield table("## The questions file", Question)
+    yield table("## The action contract", ActionContract)
     yield "## Launch arguments"
     yield launch_arguments("Every launch file", "parts/graph")
     yield launch_arguments("`sim` and `gazebo`", "parts/simulation")

@@ -10,11 +10,11 @@ from embodied_ros.config import load_yaml
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.hub import fetch_model
 from embodied_ros.launching.isolation import private_domain
 from embodied_ros.launching.processes import Launch
 from embodied_ros.nodes.instruction_client import InstructionClient
 from embodied_ros.nodes.runtime import running
-from embodied_ros.planning.download import fetch_model
 from embodied_ros.planning.outcomes import PlanError
 from embodied_ros.planning.prompt import checked_instruction
 from embodied_ros.planning.settings import PlannerSettings
@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="varies the kitchen")
     parser.add_argument("--sim", choices=LAUNCH_FILES, default="mujoco")
     parser.add_argument("--model", default=PlannerSettings().model, help="the planner's; default: %(default)s")
+    parser.add_argument(
+        "--policy",
+        default="auto",
+        help="rt1, rt2, a checkpoint, or none for the classical skills; default: rt1 in the kitchen",
+    )
     add_files(parser, "robot", "world", "skills")
     parser.add_argument("--verbose", action="store_true", help="show all that the nodes log")
     add_instruction_arguments(parser)
@@ -45,10 +50,12 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     robot, world = load_robot(args.robot), load_yaml(args.world, World)
     fetch_model(args.model)  # Here, so that the download's progress shows.
     cameras = [camera.topic for camera in (OVERVIEW_CAMERA, *robot.cameras.values())]
-    arguments = {name: str(getattr(args, name)) for name in ("seed", "model", "robot", "world", "skills")}
+    arguments = {name: str(getattr(args, name)) for name in ("seed", "model", "policy", "robot", "world", "skills")}
 
     def relay(line: str) -> None:
-        if args.verbose or not any(quiet in line for quiet in ("[INFO]", "] error: ", "no skill server")):
+        if args.verbose or not any(
+            quiet in line for quiet in ("[INFO]", "] error: ", "no skill server", "no image has come")
+        ):
             console.print(line, style="dim")
 
     with private_domain() as environment:
@@ -63,8 +70,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
                 if not launch.poll() or any(node.ended for node in launch.nodes):
                     raise EmbodiedError(f"a node has ended; the logs are in {launch.log_directory.parent}")
 
-            with console.status(f"loading {args.model}"):
-                client.wait_for_robot(watch, START_S)
+            with console.status("loading the models"):
+                client.wait_for_robot([node.spec.label for node in launch.nodes], watch, START_S)
             console.print(f"“{attempt.instruction}”", style="bold")
             with console.status("working"):
                 client.carry_out(attempt, show, watch)

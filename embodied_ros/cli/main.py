@@ -19,8 +19,19 @@ COMMANDS: dict[str, Any] = {
     "doctor": "check a robot before it moves",
     "teleop": "drive the base and the arm from the keyboard or a gamepad",
     "teach": "save where the robot or its arm is now",
-    "eval": {"plan": "plan each case of a file against a symbolic world"},
-    "bench": {"saycan": "time the planner's scoring beside a baseline"},
+    "record": "collect episodes of picking and placing in the simulator",
+    "train": {
+        "rt1": "a small CNN and transformer policy",
+        "rt2": "a policy in a pretrained vision-language model",
+        "affordance": "SayCan's value function",
+        "planner": "the planner's adapter for another language model",
+    },
+    "eval": {
+        "plan": "plan each case of a file against a symbolic world",
+        "policy": "picks and places in the simulator",
+        "affordance": "how well it foretells a policy's success",
+    },
+    "bench": {"saycan": "time the planner's scoring beside a baseline", "policy": "time RT-2 beside `generate`"},
 }
 """Only the chosen command's module is imported, so that help is instant."""
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import os
 import re
 
 from embodied_ros.files import bundled
@@ -10,6 +11,43 @@ def _namespace(text: str) -> str:
     if not re.fullmatch(r"(/[A-Za-z_]\w*)*/?", "/" + text.strip("/"), re.ASCII):
         raise argparse.ArgumentTypeError(f"{text!r} is not a ROS namespace")
     return "/" + text.strip("/")
+
+
+def count(text: str) -> int:
+    if not 0 < int(text) <= 10**9:
+        raise argparse.ArgumentTypeError(f"must be from 1 to 1000000000, not {text}")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**62:
+        raise argparse.ArgumentTypeError(f"must be 0 or more, and below 2^62, not {text}")
+    return int(text)
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
+    return float(text)
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
+    return float(text)
+
+
+def image_size(text: str) -> tuple[int, int]:
+    width, _, height = text.lower().partition("x")
+    size = int(width), int(height or width)
+    if not all(32 <= side <= 2048 and side % 16 == 0 for side in size):
+        raise argparse.ArgumentTypeError(f"each side must be a multiple of 16 from 32 to 2048, not {text}")
+    return size
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    cores = min(8, len(os.sched_getaffinity(0)))
+    parser.add_argument("--workers", type=count, default=cores, help="processes; default: one for each core, up to 8")
 
 
 def add_namespace(parser: argparse.ArgumentParser) -> None:

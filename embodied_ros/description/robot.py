@@ -239,7 +239,7 @@ class Camera(Section):
     """A colour camera."""
 
     topic: Name
-    """A `sensor_msgs/Image` topic, with `camera_info` beside it."""
+    """A `sensor_msgs/Image` topic, with `camera_info` beside it; a `CompressedImage` one if it ends in `/compressed`."""
     frame: Name
     """Its optical frame: z forward, x right, y down."""
     size_px: tuple[Annotated[int, Field(gt=0, le=4096)], Annotated[int, Field(gt=0, le=4096)]] = (320, 240)
@@ -261,6 +261,8 @@ class Watchdog(Section):
     """For transforms that are not static."""
     object_poses_s: Annotated[float, Field(gt=0, le=10)] = 1.5
     """For the classical skills."""
+    image_s: Annotated[float, Field(gt=0, le=5)] = 0.5
+    """For the cameras of a learned model, by stamp."""
 
 
 class Robot(Section):

@@ -23,13 +23,17 @@ _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
 
 
+def die_with_parent() -> None:
+    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
 def start_child(command: Sequence[str], **options: Any) -> subprocess.Popen:
     """In a process group of its own, and sent SIGTERM if the calling thread dies, even by SIGKILL."""
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
         process_group=0,
-        preexec_fn=lambda: _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+        preexec_fn=die_with_parent,
         **options,
     )
 

@@ -27,7 +27,7 @@ class Record:
         self._writer.start()
 
     def add(self, time_s: float, event: Any, **more: Any) -> None:
-        """`event` is a command, an Output or a Status."""
+        """`event` is a dataclass, such as a command or a Status."""
         line = {"time_s": time_s, "kind": type(event).__name__, **dataclasses.asdict(event), **more}
         self._queue.put(logging.makeLogRecord({"msg": json.dumps(line, default=lambda array: array.tolist())}))
 

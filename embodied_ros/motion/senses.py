@@ -74,6 +74,7 @@ class Senses:
         self._required = (*kinematics.measured_names, *([robot.gripper.joint] if robot.gripper else []))
         self._stamps: dict[str, Now] = {}
         self._odometry: Odometry | None = None
+        self._posture: Posture | None = None
         self.joints: dict[str, float] = {}
         self.refresh: Callable[[], None] = lambda: None
         """Takes in any measurements that are waiting. It is called before each check of freshness."""
@@ -100,8 +101,10 @@ class Senses:
 
     def posture(self) -> Posture:
         """As last measured. Call `check_joints` first."""
-        joints = self.joints
-        return self._kinematics.posture(self._kinematics.commanded(joints), joints)
+        joints, posture = self.joints, self._posture
+        if posture is None or posture.others is not joints:
+            posture = self._posture = self._kinematics.posture(self._kinematics.commanded(joints), joints)
+        return posture
 
     def odometry(self, now: Now) -> Odometry:
         """The latest odometry; raises unless it is fresh."""

@@ -11,7 +11,7 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
 from embodied_ros.action import ExecuteInstruction, ExecuteSkill
@@ -25,10 +25,11 @@ from embodied_ros.msg import ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
 from embodied_ros.nodes.adapters.controllers import TWISTS, rivals, type_name
 from embodied_ros.nodes.gate_client import GateClient
-from embodied_ros.nodes.images import from_image
+from embodied_ros.nodes.images import from_image, image_type
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
 from embodied_ros.nodes.tool_node import ToolNode
+from embodied_ros.planning.skills import CLASSICAL_SERVER, POLICY_SERVER
 from embodied_ros.preflight.checks import Caution, Checklist
 from embodied_ros.preflight.jog import Jog, jogs
 
@@ -36,7 +37,15 @@ LISTEN_S = 2.5
 MAX_BASE_TIMEOUT_S = 0.5
 SLOW_STEP_S = 10.0
 PLAN_S = 120.0
-_OUR_NODES = ("motion_gate", "navigate_skill", "arm_skills", "moveit_skills", "marker_poses", "saycan_planner")
+_OUR_NODES = (
+    "motion_gate",
+    "navigate_skill",
+    "arm_skills",
+    "vla_controller",
+    "moveit_skills",
+    "marker_poses",
+    "saycan_planner",
+)
 
 
 class _Heard:
@@ -58,8 +67,15 @@ class Doctor(ToolNode):
     def examine(self, body: GateClient, servers: Iterable[str], base_timeout_s: float | None) -> None:
         robot, run, ages = self._robot, self._checks.run, self._robot.watchdog
         skills = {name: ActionClient(self, ExecuteSkill, name) for name in sorted(servers)}
+        classical = skills.get(CLASSICAL_SERVER) or ActionClient(self, ExecuteSkill, CLASSICAL_SERVER)
         planner = ActionClient(self, ExecuteInstruction, "execute_instruction")
         self._listen()
+        if POLICY_SERVER in skills and not (
+            skills[POLICY_SERVER].server_is_ready() or POLICY_SERVER in self._diagnostics
+        ):
+            del skills[POLICY_SERVER]  # With no policy launched, the planner uses the classical skills.
+            skills[CLASSICAL_SERVER] = classical
+        image_s = ages.image_s if POLICY_SERVER in skills else ages.object_poses_s
         run("clock", lambda: self._clock_check(body))
         run("joint states", lambda: self._stream(robot.joint_states, ages.joint_states_s, lambda _: body.posture()))
         run("arm controller", partial(self._controller, robot.arm, JointTrajectory))
@@ -71,9 +87,9 @@ class Doctor(ToolNode):
                 run("base time-out", lambda: self._base_timeout(base.name, base_timeout_s))
             run("places", lambda: self._located(body))
         for name, camera in robot.cameras.items():
-            run(f"camera {name}", partial(self._stream, camera.topic, ages.object_poses_s, from_image))
+            run(f"camera {name}", partial(self._stream, camera.topic, image_s, from_image))
             run(f"camera {name} frame", partial(self._camera_frame, body, camera.frame))
-        if "arm_skills" in skills:
+        if CLASSICAL_SERVER in skills:
             run("object poses", lambda: self._stream("object_poses", ages.object_poses_s, lambda _: None))
         for name, client in skills.items():
             run(f"server {name}", partial(self._served, name, client))
@@ -103,7 +119,7 @@ class Doctor(ToolNode):
     def _listen(self) -> None:
         robot = self._robot
         topics = {robot.joint_states: JointState, "object_poses": ObjectPoses}
-        topics |= {camera.topic: Image for camera in robot.cameras.values()}
+        topics |= {camera.topic: image_type(camera.topic) for camera in robot.cameras.values()}
         topics |= {robot.base.odometry: Odometry} if robot.base else {}
 
         def hear(heard: _Heard, message: Any) -> None:

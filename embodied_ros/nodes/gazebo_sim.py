@@ -17,10 +17,10 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64
 
-from embodied_ros.errors import EmbodiedError
+from embodied_ros.errors import ConfigError, EmbodiedError
 from embodied_ros.launching.processes import end_children, start_child
 from embodied_ros.motion.commands import Now, Velocity
-from embodied_ros.nodes.images import camera_info_topic
+from embodied_ros.nodes.images import camera_info_topic, image_type
 from embodied_ros.nodes.messages import from_pose, seconds
 from embodied_ros.nodes.parameters import GazeboParameters
 from embodied_ros.nodes.runtime import LATEST, run_node
@@ -50,6 +50,8 @@ class GazeboSim(SimNode):
         super().__init__("gazebo_sim", GazeboParameters)
         self._servos = Servos(Controllers(self.robot, self.kinematics))
         self._cameras = [self.resolve_topic_name(c.topic) for c in (*self.robot.cameras.values(), OVERVIEW_CAMERA)]
+        for topic in (topic for topic in self._cameras if image_type(topic) is not Image):
+            raise ConfigError(f"Gazebo publishes no compressed images, so it cannot serve {topic}")
         self._names = {topics.object_model(index): name for index, name in enumerate(self.world.objects)}
         self._objects: dict[str, pin.SE3] = {}
         self._time_s = self._objects_s = self._repeat_s = self._last_wall_s = 0.0

@@ -1,25 +1,44 @@
 """Between `sensor_msgs` images and RGB arrays, without cv_bridge."""
 
 import array
+import io
 import posixpath
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
-from sensor_msgs.msg import CameraInfo, Image
+from PIL import Image as Picture
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from embodied_ros.errors import EmbodiedError, unknown
+from embodied_ros.policy.observation import Rgb
 
-Rgb = NDArray[np.uint8]
+COMPRESSED = "/compressed"
+MAX_PIXELS = 40_000_000
 
-_CHANNELS = {
-    "rgb8": (3, [0, 1, 2]),
-    "bgr8": (3, [2, 1, 0]),
-    "rgba8": (4, [0, 1, 2]),
-    "bgra8": (4, [2, 1, 0]),
-    "mono8": (1, [0, 0, 0]),
+_ENCODINGS = {
+    "rgb8": (3, None),
+    "bgr8": (3, cv2.COLOR_BGR2RGB),
+    "rgba8": (4, cv2.COLOR_RGBA2RGB),
+    "bgra8": (4, cv2.COLOR_BGRA2RGB),
+    "mono8": (1, cv2.COLOR_GRAY2RGB),
+    "yuv422": (2, cv2.COLOR_YUV2RGB_UYVY),
+    "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
+    "yuv422_yuy2": (2, cv2.COLOR_YUV2RGB_YUY2),
+    "yuyv": (2, cv2.COLOR_YUV2RGB_YUY2),
 }
-"""Bytes for each pixel, and which of them are red, green and blue."""
+"""Bytes for each pixel, and the conversion to RGB."""
+
+
+def image_type(topic: str) -> type[Image] | type[CompressedImage]:
+    """By image_transport's naming."""
+    return CompressedImage if topic.endswith(COMPRESSED) else Image  # type: ignore[no-any-return]
+
+
+def to_compressed(pixels: Rgb, header: Header) -> CompressedImage:
+    message = CompressedImage(header=header, format="rgb8; jpeg compressed bgr8")
+    message.data = array.array("B", cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes())
+    return message
 
 
 def to_image(pixels: Rgb, header: Header) -> Image:
@@ -29,19 +48,37 @@ def to_image(pixels: Rgb, header: Header) -> Image:
     return message
 
 
-def from_image(message: Image) -> Rgb:
-    if message.encoding not in _CHANNELS:
-        raise EmbodiedError(unknown("image encoding", message.encoding, _CHANNELS))
-    depth, order = _CHANNELS[message.encoding]
+def from_image(message: Image | CompressedImage) -> Rgb:
+    if isinstance(message, CompressedImage):
+        return _decompressed(message)
+    if message.encoding not in _ENCODINGS:
+        raise EmbodiedError(unknown("image encoding", message.encoding, _ENCODINGS))
+    depth, conversion = _ENCODINGS[message.encoding]
     height, width, step = message.height, message.width, message.step
-    if not 0 < width * depth <= step or not 0 < height * step <= len(message.data):
+    if not 0 < width * depth <= step or not 0 < height * step <= len(message.data) or (depth == 2 and width % 2):
         raise EmbodiedError(f"{len(message.data)} bytes do not hold a {width}x{height} image with rows of {step}")
     rows = np.frombuffer(message.data, np.uint8, height * step).reshape(height, step)
-    return rows[:, : width * depth].reshape(height, width, depth).take(order, axis=2)
+    pixels = np.ascontiguousarray(rows[:, : width * depth]).reshape(height, width, depth)
+    return pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion), np.uint8)
+
+
+def _decompressed(message: CompressedImage) -> Rgb:
+    """The file's own header tells JPEG from PNG. Pillow refuses a truncated one, which OpenCV would fill with grey."""
+    try:
+        picture = Picture.open(io.BytesIO(message.data), formats=("JPEG", "PNG"))
+        if picture.width * picture.height > MAX_PIXELS or picture.mode not in ("RGB", "RGBA", "L", "P"):
+            raise ValueError(f"it is {picture.width}x{picture.height} of mode {picture.mode}")
+        pixels = np.array(picture.convert("RGB"))
+    except (OSError, ValueError, SyntaxError, Picture.DecompressionBombError) as error:
+        raise EmbodiedError(
+            f"a {message.format[:60]!r} image is not a colour JPEG or PNG that can be read: {error}"
+        ) from None
+    # OpenCV wrote the file from what it took for BGR. If the format says that it was RGB, red and blue are swapped.
+    return np.ascontiguousarray(pixels[..., ::-1]) if "compressed rgb" in message.format else pixels
 
 
 def camera_info_topic(image_topic: str) -> str:
-    return posixpath.join(posixpath.dirname(image_topic), "camera_info")
+    return posixpath.join(posixpath.dirname(image_topic.removesuffix(COMPRESSED)), "camera_info")
 
 
 def pinhole_info(size_px: tuple[int, int], fov_deg: float, header: Header) -> CameraInfo:

@@ -21,7 +21,10 @@ class Inbox:
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile) -> None:
         self._group = _NeverExecuted()
         self._subscription = node.create_subscription(kind, topic, lambda _: None, qos, callback_group=self._group)
-        self._kind, self._depth = kind, qos.depth
+        self._node, self._kind, self._depth = node, kind, qos.depth
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
 
     def __iter__(self) -> Iterator[Any]:
         """The messages that have come since the last reading, oldest first."""

@@ -6,23 +6,27 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 
 from embodied_ros.action import ExecuteInstruction
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.kinematics import Array
-from embodied_ros.msg import GateStatus, ObjectPoses
+from embodied_ros.msg import ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
-from embodied_ros.nodes.images import Rgb, from_image
+from embodied_ros.nodes.images import from_image, image_type
 from embodied_ros.nodes.messages import from_vector
-from embodied_ros.nodes.runtime import LATCHED, LATEST, BaseNode
+from embodied_ros.nodes.robot_feed import SHARED_TOPIC
+from embodied_ros.nodes.runtime import LATEST, BaseNode
 from embodied_ros.planning.steps import step_json
+from embodied_ros.policy.observation import Rgb
 from embodied_ros.report.run import Decision, Run, Score
 from embodied_ros.report.video import RATE_HZ, Video
 
 ANSWER_S = 10.0
 """For the planner to accept a goal, or to confirm a cancel."""
+_NEEDED = ("motion_gate", "vla_controller")
 
 
 class InstructionClient(BaseNode):
@@ -37,17 +41,24 @@ class InstructionClient(BaseNode):
     def planner_ready(self) -> bool:
         return bool(self._planner.server_is_ready())
 
-    def wait_for_robot(self, waiting: Callable[[], Any], timeout_s: float) -> None:
-        """Until the planner serves, and the gate has the robot's joint states. `waiting` may raise."""
-        statuses: list[Any] = []
-        subscription = self.create_subscription(GateStatus, "gate_status", statuses.append, LATCHED)
+    def wait_for_robot(self, nodes: Sequence[str], waiting: Callable[[], Any], timeout_s: float) -> None:
+        """Until the planner serves, and those of `nodes` that it needs report that all is well. `waiting` may raise."""
+        unwell = dict.fromkeys(set(nodes) & set(_NEEDED), "has not started")
+
+        def on_diagnostics(message: DiagnosticArray) -> None:
+            for status in message.status:
+                if (name := status.name.rpartition("/")[2]) in unwell:
+                    unwell[name] = "" if status.level == DiagnosticStatus.OK else status.message
+
+        subscription = self.create_subscription(DiagnosticArray, "/diagnostics", on_diagnostics, SHARED_TOPIC)
         deadline_s = time.monotonic() + timeout_s
-        while not (self.planner_ready() and statuses and statuses[-1].stowed):
+        while any(unwell.values()) or not self.planner_ready():
             waiting()
             if self.spin_until(self.closing.is_set, 0.05):
                 raise KeyboardInterrupt
             if time.monotonic() > deadline_s:
-                raise EmbodiedError(f"the robot and the planner were not ready after {timeout_s:g} s")
+                reasons = "".join(f"; {name}: {reason}" for name, reason in unwell.items() if reason)
+                raise EmbodiedError(f"the robot and the planner were not ready after {timeout_s:g} s{reasons}")
         self.destroy_subscription(subscription)
 
     def object_positions(self) -> dict[str, Array]:
@@ -91,7 +102,7 @@ class InstructionClient(BaseNode):
         def film() -> None:
             while run.decisions and waiting:
                 topic = waiting.pop()
-                self.create_subscription(Image, topic, partial(self._on_image, topic), LATEST)
+                self.create_subscription(image_type(topic), topic, partial(self._on_image, topic), LATEST)
             # The tiles would jump about if the video began before each camera has shown up.
             self._filmed_ticks += bool(self._images)
             if self._images and (len(self._images) == len(self._cameras) or self._filmed_ticks > RATE_HZ):

@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from embodied_ros.description.robot import Camera
 from embodied_ros.errors import EmbodiedError
-from embodied_ros.nodes.images import camera_info_topic, pinhole_info, to_image
+from embodied_ros.nodes.images import camera_info_topic, image_type, pinhole_info, to_compressed, to_image
 from embodied_ros.nodes.messages import to_header, to_time
 from embodied_ros.nodes.runtime import run_node
 from embodied_ros.nodes.sim_node import SimNode
@@ -43,7 +43,7 @@ class MujocoSim(SimNode):
             _Stream(
                 name,
                 camera,
-                self.create_publisher(Image, camera.topic, 2),
+                self.create_publisher(image_type(camera.topic), camera.topic, 2),
                 self.create_publisher(CameraInfo, camera_info_topic(camera.topic), 2),
             )
             for name, camera in (self.robot.cameras | {OVERVIEW: OVERVIEW_CAMERA}).items()
@@ -98,7 +98,10 @@ class MujocoSim(SimNode):
                 for stream in self._shots:
                     camera, header = stream.camera, to_header(self._shot_s, stream.camera.frame)
                     stream.infos.publish(pinhole_info(camera.size_px, camera.fov_deg, header))
-                    stream.images.publish(to_image(cameras.render(self._snapshot, stream.name, camera.size_px), header))
+                    to_message = to_image if stream.images.msg_type is Image else to_compressed
+                    stream.images.publish(
+                        to_message(cameras.render(self._snapshot, stream.name, camera.size_px), header)
+                    )
                 self._wanted.clear()
         except EmbodiedError as error:
             self.get_logger().error(str(error))

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from embodied_ros.config import Positive, Section
 from embodied_ros.planning.settings import PlannerSettings
+from embodied_ros.planning.skills import POLICY_SERVER
 
 
 class RobotParameters(Section):
@@ -28,6 +29,29 @@ class GateParameters(RobotParameters):
 class SkillParameters(RoomParameters):
     timeout_s: Positive = 120.0
     """For a goal that gives none."""
+
+
+class PolicyParameters(SkillParameters):
+    policy: str
+    """`rt1`, `rt2`, or a checkpoint's folder."""
+    affordance: str = "none"
+    """`affordance`, a checkpoint's folder, or `none`: then a pick is tried whatever the cameras show."""
+    statistics: str = ""
+    """The key of the action statistics, for a checkpoint that has several."""
+    token_by_token: bool = False
+    """RT-2 decodes as in the paper, not a whole chunk in one pass."""
+    plan: bool = False
+    """RT-2 writes a plan before each chunk."""
+    deadline_s: Positive = 20.0
+    """The policy must have terminated by then, on the ROS clock."""
+    max_age_s: Annotated[float, Field(gt=0, le=10)] = 1.5
+    """From an image to the actions that answer it."""
+    device: str = "auto"
+    """Such as `cpu` or `cuda:1`."""
+    threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    """For inference on a CPU."""
+    record_file: str = ""
+    """A JSON-lines file for each chunk as the model gave it, with its images' stamp. Kept to 2 x 50 MB."""
 
 
 class MarkerParameters(RoomParameters):
@@ -63,5 +87,7 @@ class PlannerParameters(PlannerSettings):
     """The skills file."""
     state_file: str = ""
     """Where the world state outlives the planner. Default: `embodied_ros/NAMESPACE/world_state.json` in ROS_HOME."""
+    policy_server: str = POLICY_SERVER
+    """Skills whose server is `vla_controller` are sent here. Launch files that start no policy set `arm_skills`."""
     server_wait_s: Positive = 3.0
     """How long a skill server may take to appear, to accept a goal, to answer a request or to heed a cancel."""

@@ -29,7 +29,7 @@ class SayCanPlanner(BaseNode):
         super().__init__("saycan_planner")
         parameters = self.read_parameters(PlannerParameters)
         self._world = load_yaml(parameters.world, World)
-        skills = load_skills(parameters.skills)
+        skills = load_skills(parameters.skills).with_policy_on(parameters.policy_server)
         default = ros_home() / "embodied_ros" / self.get_namespace().strip("/") / "world_state.json"
         self._state_file = Path(parameters.state_file or default).expanduser()
         self._state = load_state(self._state_file, self._world)

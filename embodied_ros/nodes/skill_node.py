@@ -36,9 +36,9 @@ _HANDS = {
 class SkillNode(BaseNode):
     """A subclass calls `serve` at the end of its constructor. The action has the node's name."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, section: type[SkillParameters] = SkillParameters) -> None:
         super().__init__(name)
-        parameters = self.read_parameters(SkillParameters)
+        self.parameters = parameters = self.read_parameters(section)
         self.robot = load_robot(parameters.robot)
         self.world = load_yaml(parameters.world, World)
         self.body = GateClient(self, self.robot, read_kinematics(self, self.robot), self.world.frame)
@@ -66,6 +66,10 @@ class SkillNode(BaseNode):
         self.body.posture()
         self.body.status()
 
+    def describe(self) -> str:
+        """For the diagnostics, while all is well."""
+        return "running a skill" if self._server.busy else "idle"
+
     def _estimate_one(self, step: PlanStep) -> tuple[float, str]:
         try:
             self._skill(step.skill)
@@ -81,7 +85,7 @@ class SkillNode(BaseNode):
 
     def _diagnose(self) -> str:
         self.check_inputs()
-        return "running a skill" if self._server.busy else "idle"
+        return self.describe()
 
     def _on_heartbeat(self, message: Heartbeat) -> None:
         if message.id == self._supervisor:

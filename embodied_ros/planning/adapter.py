@@ -2,39 +2,24 @@
 
 import hashlib
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from embodied_ros.config import read_limited
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.training.lora import Weights
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "adapters"
-
-Weights = dict[str, torch.Tensor]
-"""`<layer>.down` (rank by inputs) and `<layer>.up` (outputs by rank), for each adapted linear layer."""
 
 
 def fingerprint(model: Any) -> str:
     """Tells checkpoints apart, whatever they are named and whichever number type they were loaded in."""
     signs = (model.get_input_embeddings().weight[:1024] > 0).cpu().numpy()
     return hashlib.sha256(signs.tobytes()).hexdigest()[:16]
-
-
-def attach(model: Any, weights: Weights) -> None:
-    """Add `up @ down @ x` to the output of each layer that `weights` names."""
-    for layer in sorted({name.rpartition(".")[0] for name in weights}):
-        hook = partial(_adapted, weights[f"{layer}.down"], weights[f"{layer}.up"])
-        model.get_submodule(layer).register_forward_hook(hook)
-
-
-def _adapted(down: torch.Tensor, up: torch.Tensor, _layer: Any, inputs: Any, output: torch.Tensor) -> torch.Tensor:
-    return output + inputs[0] @ down.to(output.dtype).T @ up.to(output.dtype).T
 
 
 def find_adapter(model: Any, choice: str) -> Weights:

@@ -9,11 +9,12 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 
-from embodied_ros.planning.adapter import attach, find_adapter
+from embodied_ros.planning.adapter import find_adapter
 from embodied_ros.planning.model import attention_bias, load_model, with_cache
 from embodied_ros.planning.outcomes import Code, PlanError
 from embodied_ros.planning.search import FIRST_BATCH, Node, best_first
 from embodied_ros.planning.settings import PlannerSettings
+from embodied_ros.training.lora import attach
 
 PREFILL_TOKENS = 256
 """A long context is read in pieces, so that cancelling neither waits long nor loses the work."""

@@ -5,11 +5,10 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
+from transformers import AutoModelForCausalLM
 
-from embodied_ros.errors import EmbodiedError
-from embodied_ros.planning.download import fetch_model
+from embodied_ros.hardware import choose_device, has_bfloat16
+from embodied_ros.hub import fetch_model, load_pretrained, load_tokenizer
 from embodied_ros.planning.settings import PlannerSettings
 
 MAX_FLOAT32_BYTES = 3_000_000_000
@@ -32,41 +31,25 @@ class WidenedLinear(nn.Module):
 def load_model(settings: PlannerSettings) -> tuple[Any, Any]:
     """The model, ready to score, and its tokenizer."""
     folder = fetch_model(settings.model)
-    device = _device(settings.device)
+    device = choose_device(settings.device)
     if settings.threads:
         torch.set_num_threads(settings.threads)
     dtype: str = settings.dtype
     if dtype == "auto":
         dtype = best_dtype(device, sum(file.stat().st_size for file in folder.glob("*.safetensors")))
-    logging.disable_progress_bar()
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, split_special_tokens=True)
-        loaded: Any = AutoModelForCausalLM.from_pretrained(
-            folder,
-            dtype=torch.bfloat16 if dtype == "widened" else getattr(torch, dtype),
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-        model, loading = loaded
-        model.to(device).eval().requires_grad_(False)
-    except Exception as error:  # Each file format and model family raises its own.
-        reason = str(error).strip().partition("\n")[0]
-        raise EmbodiedError(f"model {settings.model!r} cannot be loaded as a causal language model: {reason}") from None
-    if missing := loading["missing_keys"]:
-        raise EmbodiedError(f"model {settings.model!r} is not a whole causal language model: it lacks {min(missing)}")
+    tokenizer = load_tokenizer(settings.model)
+    stored = torch.bfloat16 if dtype == "widened" else getattr(torch, dtype)
+    model = load_pretrained(AutoModelForCausalLM, "causal language model", settings.model, device, dtype=stored)
     if dtype == "widened":
         _widen(model)
     return model, tokenizer
 
 
 def best_dtype(device: torch.device, bytes_in_16_bits: int) -> str:
-    if device.type == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if has_bfloat16(device):
+        return "bfloat16"
     if device.type != "cpu":
         return "float16"
-    if _cpu_has_bfloat16():
-        return "bfloat16"
     return "float32" if 2 * bytes_in_16_bits <= MAX_FLOAT32_BYTES else "widened"
 
 
@@ -81,22 +64,6 @@ def attention_bias(visible: torch.Tensor, model: Any) -> torch.Tensor:
     dtype = torch.float32 if isinstance(model.get_output_embeddings(), WidenedLinear) else model.dtype
     bias = torch.zeros(visible.shape, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min)
     return bias[None, None].to(model.device)
-
-
-def _cpu_has_bfloat16() -> bool:
-    """oneDNN emulates bfloat16 on other CPUs, many times slower than float32."""
-    if hasattr(torch.cpu, "get_capabilities"):
-        return any(value for name, value in torch.cpu.get_capabilities().items() if "bf16" in name)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
-def _device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise EmbodiedError(f"device {name!r} is not available here; use 'auto' or 'cpu'") from None
 
 
 def _widen(model: nn.Module) -> None:

@@ -13,6 +13,7 @@ from embodied_ros.planning.state import WorldState
 
 ANY = "*"
 USER = "user"
+POLICY_SERVER, CLASSICAL_SERVER = "vla_controller", "arm_skills"
 MAX_SKILLS = 5000
 MAX_OPTIONS = 100_000
 
@@ -175,6 +176,15 @@ class SkillsFile(Section):
     @property
     def servers(self) -> set[str]:
         return {skill.server for skill in self.skills.values()}
+
+    def with_policy_on(self, server: str) -> Self:
+        """With `server` in place of POLICY_SERVER."""
+        moved = {
+            name: skill.model_copy(update={"server": server})
+            for name, skill in self.skills.items()
+            if skill.server == POLICY_SERVER
+        }
+        return self.model_copy(update={"skills": self.skills | moved})
 
     def options(self, state: WorldState) -> list[Option]:
         """Every skill with each of its targets in this room."""

@@ -1,25 +1,30 @@
 """The simulator, the gate and the skills in one process, stepped as fast as they go."""
 
+from collections.abc import Mapping
+
 import pinocchio as pin
 
-from embodied_ros.description.robot import Robot
+from embodied_ros.description.robot import Camera, Robot
 from embodied_ros.description.world import World
 from embodied_ros.motion.commands import Command, Now, Status
 from embodied_ros.motion.gate import Gate
 from embodied_ros.motion.gripper_guard import gripper_trajectory
-from embodied_ros.motion.kinematics import Kinematics, Posture
+from embodied_ros.motion.kinematics import Array, Kinematics, Posture
 from embodied_ros.motion.planar import Pose2
 from embodied_ros.motion.senses import Odometry
-from embodied_ros.sim.mujoco_sim import Simulation
-from embodied_ros.sim.scene import locate
+from embodied_ros.policy.observation import Rgb
+from embodied_ros.sim.mujoco_sim import Cameras, Simulation
+from embodied_ros.sim.scene import Scene, locate
 from embodied_ros.skills.body import PERIOD_S, SkillCode, SkillError
 
 
 class SimulatedBody:
     """A `Body` that holds the lease of an armed gate. Its time runs out `limit_s` after it was made."""
 
-    def __init__(self, robot: Robot, kinematics: Kinematics, world: World, seed: int, limit_s: float = 600) -> None:
-        self.simulation = Simulation(robot, kinematics, world, seed)
+    def __init__(
+        self, robot: Robot, kinematics: Kinematics, world: World, scene: Scene | int, limit_s: float = 600
+    ) -> None:
+        self.simulation = Simulation(robot, kinematics, world, scene)
         self.gate = Gate(robot, kinematics)
         self._world = world
         self._due_s = self.time_s()
@@ -78,3 +83,30 @@ class SimulatedBody:
         simulation, senses, now = self.simulation, self.gate.senses, self._now()
         senses.update_joints(simulation.joint_names, simulation.joint_states()[0], now)
         senses.update_odometry(Odometry(self._world.frame, simulation.base_pose(), simulation.base_velocity(), now))
+
+
+class SimulatedEyes:
+    """Renders only what is asked for."""
+
+    def __init__(self, simulation: Simulation, cameras: Mapping[str, Camera]) -> None:
+        self.cameras = cameras
+        self._simulation = simulation
+        self._renderer = Cameras(simulation.model)
+
+    def stamp_s(self) -> float:
+        return self._simulation.time_s
+
+    def images(self) -> dict[str, Rgb]:
+        data = self._simulation.data
+        return {name: self._renderer.render(data, name, camera.size_px) for name, camera in self.cameras.items()}
+
+    def pixels(self, point: Array, name: str | None) -> list[tuple[float, float]]:
+        """`Simulation.pixel` for each camera, of a point in the base frame, with -1 for out of sight."""
+        point = self._simulation.base_pose().act(point)
+        return [
+            self._simulation.pixel(camera, each.size_px[0] / each.size_px[1], point, name) or (-1, -1)
+            for camera, each in self.cameras.items()
+        ]
+
+    def close(self) -> None:
+        self._renderer.close()

@@ -1,5 +1,7 @@
 """The embedded simulator."""
 
+import math
+
 import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
@@ -8,22 +10,27 @@ from embodied_ros.description.robot import Robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.commands import Velocity
-from embodied_ros.motion.kinematics import Kinematics
+from embodied_ros.motion.kinematics import Array, Kinematics
 from embodied_ros.sim.controllers import Controllers
 from embodied_ros.sim.mujoco_model import PHYSICS_STEP_S, SERVO_LEAD_S, build_model, mujoco, prop_body
-from embodied_ros.sim.scene import arrange
+from embodied_ros.sim.scene import Scene, arrange
 
 STEP_S = 0.02
 START_S = 1.0
 """The clock starts here, because ROS reads a time of zero as no time at all."""
+_EDGE = 0.97
+"""An object that reaches into the picture from outside is taken to be this near its edge."""
+_DRAWN = np.array([1, 1, 1, 0, 0, 0], np.uint8)
+_SIGHT_LINES = np.array([(0, 0, -0.01), (0, 0.015, -0.01), (0, -0.015, -0.01), (0.015, 0, -0.01), (-0.015, 0, -0.01)])
 
 
 class Simulation:
     """A robot in a room. It is commanded through `controllers`, and time passes only in `step`."""
 
-    def __init__(self, robot: Robot, kinematics: Kinematics, world: World, seed: int) -> None:
+    def __init__(self, robot: Robot, kinematics: Kinematics, world: World, scene: Scene | int) -> None:
+        """A number stands for the scene that has it as its seed."""
         self.controllers = Controllers(robot, kinematics)
-        self.scene = arrange(world, seed)
+        self.scene = scene if isinstance(scene, Scene) else arrange(world, scene)
         self.model = build_model(robot, kinematics.urdf, self.controllers, self.scene)
         self.data = mujoco.MjData(self.model)
         self.joint_names = [self.model.actuator(i).name for i in range(self.model.nu)]
@@ -67,6 +74,23 @@ class Simulation:
     def object_poses(self) -> dict[str, pin.SE3]:
         """Ground truth."""
         return {name: self._pose(body) for name, body in self._objects.items()}
+
+    def pixel(self, camera: str, aspect: float, point: Array, name: str | None) -> tuple[float, float] | None:
+        """Ground truth: where a point shows, as shares of the width and height; None if it or its object does not."""
+        eye, half = self.data.camera(camera), math.tan(math.radians(self.model.camera(camera).fovy[0]) / 2)
+        axes = eye.xmat.reshape(3, 3) * (half * aspect, -half, -1)
+        across, down, ahead = np.linalg.solve(axes, point - eye.xpos)
+        if ahead <= 0:
+            return None
+        x, y = (min(max(each / ahead, -_EDGE), _EDGE) for each in (across, down))
+        inside, hit = max(abs(x), abs(y)) < _EDGE, np.zeros(1, np.int32)
+        if name is None:
+            return ((x + 1) / 2, (y + 1) / 2) if inside else None
+        for direction in point + _SIGHT_LINES - eye.xpos if inside else [axes @ (x, y, 1)]:
+            mujoco.mj_ray(self.model, self.data, eye.xpos, direction, _DRAWN, True, -1, hit)
+            if hit[0] >= 0 and self.model.geom_bodyid[hit[0]] == self._objects[name]:
+                return (x + 1) / 2, (y + 1) / 2
+        return None
 
     def _pose(self, body: int) -> pin.SE3:
         return pin.SE3(self.data.xmat[body].reshape(3, 3), self.data.xpos[body])

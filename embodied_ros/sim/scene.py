@@ -110,6 +110,12 @@ def _place_of(world: World, parked: Mapping, item: Item, position: Array) -> str
     return "floor" if position[2] < 0.45 else "hand"
 
 
+def room_on(surface: Surface) -> int:
+    """How many objects can be scattered on it, whatever the seed."""
+    (near, far), (right, left) = surface.ahead_m, surface.left_m
+    return max(1, int(0.45 * (far - near + SPACING_M) * (left - right + SPACING_M) / SPACING_M**2))
+
+
 def _scatter(surface: Surface, count: int, random: np.random.Generator) -> list[Array]:
     """Up to `count` random spots, SPACING_M apart."""
     best: list[Array] = []

@@ -42,8 +42,7 @@ class Grasps:
         self._stowed = kinematics.posture(kinematics.vector(arm.stow, "arm.stow"))
         approach, closing = _unit(gripper.approach_axis), _unit(gripper.closing_axis)
         self._tip_axes = np.column_stack([approach, closing, np.cross(approach, closing)])
-        x, y, _ = self._stowed.tip.rotation @ closing
-        self._stowed_closing_rad = math.atan2(y, x)
+        self.natural_rad = self.heading_rad(self._stowed.tip)
 
     def size_m(self, name: str) -> Array:
         if name not in self._world.objects:
@@ -52,46 +51,65 @@ class Grasps:
             raise SkillError(SkillCode.INVALID_GOAL, f"the world file gives {name!r} no size_m")
         return np.array(size_m)
 
+    def hold(self, name: str, pose: pin.SE3) -> tuple[Array, float | None, float]:
+        """Where the tip holds an object, the heading of the fingers' closing if it matters, and the object's top."""
+        self.size_m(name)
+        height_m, width_m, closing_rad = _as_it_lies(self._world.objects[name], pose.rotation)
+        if width_m >= self._gripper.width_m:
+            raise SkillError(SkillCode.FAILED, f"the {name} is {width_m:g} m wide, too wide for the gripper")
+        top = pose.translation + np.array([0, 0, height_m / 2])
+        return top + self._depth_m(height_m) * _DOWN, closing_rad, float(top[2])
+
     def to_pick(self, name: str, seen: Mapping[str, pin.SE3]) -> Reach:
         size_m = self.size_m(name)
         if name not in seen:
             raise SkillError(SkillCode.FAILED, f"the {name} is not in sight")
-        pose = seen[name]
-        height_m, width_m, closing_rad = _as_it_lies(self._world.objects[name], pose.rotation)
-        if width_m >= self._gripper.width_m:
-            raise SkillError(SkillCode.FAILED, f"the {name} is {width_m:g} m wide, too wide for the gripper")
-        depth_m = self._depth_m(height_m)
-        position = pose.translation + np.array([0, 0, height_m / 2 - depth_m])
-        clear_z_m = self._clear_z_m(position, size_m[2] - depth_m, seen)
+        position, closing_rad, top_m = self.hold(name, seen[name])
+        clear_z_m = self._clear_z_m(position, size_m[2] - (top_m - position[2]), seen)
         if reach := self._first_reachable(self._poses(position, closing_rad), clear_z_m):
             return reach
         raise SkillError(SkillCode.FAILED, f"the {name} is out of reach")
 
-    def to_place(self, name: str, surface: Surface, parked: pin.SE3, seen: Mapping[str, pin.SE3]) -> Reach:
-        """`parked` is where the base should be standing, relative to where it is."""
-        size_m = self.size_m(name)
-        below_m = size_m[2] - self._depth_m(size_m[2])
-        others = {other: pose for other, pose in seen.items() if other != name}
+    def spots(self, name: str, surface: Surface, parked: pin.SE3, seen: Mapping[str, pin.SE3]) -> tuple[Array, Array]:
+        """Points on the surface, the handiest first, and the room that the object would have to spare at each.
+
+        `parked` is where the base should be standing, relative to where it is.
+        """
         ahead, left = (
             np.linspace(low, high, 2 + int((high - low) / 0.02)) for low, high in (surface.ahead_m, surface.left_m)
         )
-        spots = np.array([(x, y, surface.height_m + below_m + RELEASE_M) for x in ahead for y in left])
+        spots = np.stack(np.meshgrid(ahead, left, [surface.height_m], indexing="ij"), axis=-1).reshape(-1, 3)
         # Near the front and the middle, but in from the edge by as much as parking may be off.
         order = np.argsort(np.linalg.norm(spots[:, :2] - (min(ahead[0] + 0.06, ahead[-1]), left.mean()), axis=1))
         spots = spots[order] @ parked.rotation.T + parked.translation
-        for other, pose in others.items():
-            fingers_m = self._gripper.width_m / 2 + _FINGER_M
+        room_m, fingers_m = np.full(len(spots), np.inf), self._gripper.width_m / 2 + _FINGER_M
+        for other in seen.keys() - {name}:
             own_m, its_m = self._radius_m(name), self._radius_m(other)
             # There must be room for the open fingers around either of the two.
             apart_m = max(max(own_m, fingers_m) + its_m, own_m + fingers_m) + 0.015
-            spots = spots[np.linalg.norm(spots[:, :2] - pose.translation[:2], axis=1) > apart_m]
-        if not len(spots):
+            room_m = np.minimum(room_m, np.linalg.norm(spots[:, :2] - seen[other].translation[:2], axis=1) - apart_m)
+        return spots, room_m
+
+    def to_place(self, name: str, surface: Surface, parked: pin.SE3, seen: Mapping[str, pin.SE3]) -> Reach:
+        size_m = self.size_m(name)
+        below_m = size_m[2] - self._depth_m(size_m[2])
+        spots, room_m = self.spots(name, surface, parked, seen)
+        if not len(spots := spots[room_m > 0] - (below_m + RELEASE_M) * _DOWN):
             raise SkillError(SkillCode.FAILED, f"there is no free spot for the {name}")
-        clear_z_m = self._clear_z_m(spots[0], below_m, others)
+        clear_z_m = self._clear_z_m(spots[0], below_m, {other: seen[other] for other in seen.keys() - {name}})
         tries = spots[:: 1 + len(spots) // 8]
         if reach := self._first_reachable((next(self._poses(spot, None)) for spot in tries), clear_z_m):
             return reach
         raise SkillError(SkillCode.FAILED, f"no free spot for the {name} is within reach")
+
+    def heading_rad(self, tip: pin.SE3) -> float:
+        """Of the axis along which the fingers close."""
+        x, y, _ = tip.rotation @ self._tip_axes[:, 1]
+        return math.atan2(y, x)
+
+    def pointing_down(self, position: Array, heading_rad: float) -> pin.SE3:
+        x, y = math.cos(heading_rad), math.sin(heading_rad)
+        return pin.SE3(np.array([[0, x, y], [0, y, -x], [-1, 0, 0]]) @ self._tip_axes.T, position)
 
     def _depth_m(self, height_m: float) -> float:
         """How far below an object's top it is held."""
@@ -115,15 +133,13 @@ class Grasps:
 
     def _poses(self, position: Array, closing_rad: float | None) -> Iterator[pin.SE3]:
         """Tip poses that point down at `position`, those nearest the arm's natural turn first."""
-        natural_rad = self._stowed_closing_rad
         if closing_rad is None:
             turns_rad = [0.0, math.pi / 2, -math.pi / 2]
         else:
-            nearest_rad = math.remainder(closing_rad - natural_rad, math.pi)
+            nearest_rad = math.remainder(closing_rad - self.natural_rad, math.pi)
             turns_rad = [nearest_rad, nearest_rad - math.copysign(math.pi, nearest_rad)]
         for turn_rad in turns_rad:
-            closing = np.array([math.cos(natural_rad + turn_rad), math.sin(natural_rad + turn_rad), 0.0])
-            yield pin.SE3(np.column_stack([_DOWN, closing, np.cross(_DOWN, closing)]) @ self._tip_axes.T, position)
+            yield self.pointing_down(position, self.natural_rad + turn_rad)
 
     def _first_reachable(self, goals: Iterable[pin.SE3], clear_z_m: float) -> Reach | None:
         for goal in goals:

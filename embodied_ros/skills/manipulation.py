@@ -2,8 +2,8 @@
 
 import pinocchio as pin
 
-from embodied_ros.description.robot import Robot
-from embodied_ros.description.world import World
+from embodied_ros.description.robot import Arm, Robot
+from embodied_ros.description.world import Surface, World
 from embodied_ros.errors import ConfigError
 from embodied_ros.motion.commands import Grip
 from embodied_ros.motion.kinematics import Kinematics
@@ -23,23 +23,23 @@ class Manipulation:
         if robot.gripper is None:
             raise ConfigError("picking and placing need a gripper in the robot file")
         self._arm = robot.arm
-        self._has_base = robot.base is not None
+        self._robot = robot
         self._world = world
         self._grasps = Grasps(robot.arm, robot.gripper, kinematics, world)
 
     def check_pick(self, view: View, name: str) -> None:
         """Raise, with the reason, unless a pick can start now."""
-        _require_hand(view.status().gripper, full=False)
+        require_hand(view.status().gripper, full=False)
         self._grasps.to_pick(name, view.objects() or {})
 
     def check_place(self, view: View, name: str, at: str = "") -> None:
         """Raise, with the reason, unless a place can start now."""
-        _require_hand(view.status().gripper, full=True)
+        require_hand(view.status().gripper, full=True)
         self._spot(view, name, at, view.objects() or {})
 
     def pick(self, body: Body, name: str) -> None:
         self._grasps.size_m(name)
-        self._prepare(body, full=False)
+        prepare_hand(body, self._arm, full=False)
         reach = self._grasps.to_pick(name, _look(body, name))
         moves.grip(body, 0.0)
         self._approach(body, reach, f"the {name}")
@@ -54,7 +54,7 @@ class Manipulation:
     def place(self, body: Body, name: str, at: str = "") -> None:
         """`at` is where the caller believes the robot to be. Anywhere else, nothing is put down."""
         self._grasps.size_m(name)
-        self._prepare(body, full=True)
+        prepare_hand(body, self._arm, full=True)
         reach = self._spot(body, name, at, _look(body, None))
         self._approach(body, reach, f"the spot for the {name}")
         held = body.status().gripper is Grip.CONTACT
@@ -69,30 +69,36 @@ class Manipulation:
         ):
             raise SkillError(SkillCode.FAILED, f"the {name} did not stay where it was put")
 
-    def _prepare(self, body: Body, full: bool) -> None:
-        moves.wait_for_rest(body)
-        if body.status().gripper in (Grip.UNKNOWN, Grip.MOVING):
-            moves.grip(body, 1.0)  # Closing tells whether something is held, and drops nothing.
-        _require_hand(body.status().gripper, full)
-        moves.stow(body, self._arm)
-
     def _approach(self, body: Body, reach: Reach, what: str) -> None:
         if not moves.follow(body, lambda tip: moves.approach_from_above(tip, reach.goal, reach.clear_z_m, self._arm)):
             moves.stow(body, self._arm, reach.clear_z_m)
             raise SkillError(SkillCode.FAILED, f"the arm could not get to {what}")
 
     def _spot(self, view: View, name: str, at: str, seen: dict[str, pin.SE3]) -> Reach:
-        places = self._world.places
-        here = view.base_pose() if self._has_base else Pose2(*places[self._world.robot_at].pose)
-        at = at or place_at(here, self._world)
-        if at not in places or not parked_at(here, place := places[at]):
-            raise SkillError(SkillCode.FAILED, f"the robot is not at {f'the {at}' if at else 'any place'}")
-        if place.surface is None:
-            raise SkillError(SkillCode.FAILED, f"the world file gives {at!r} no surface to put things on")
-        return self._grasps.to_place(name, place.surface, here.in_space().actInv(Pose2(*place.pose).in_space()), seen)
+        return self._grasps.to_place(name, *surface_ahead(view, self._robot, self._world, at), seen)
 
 
-def _require_hand(gripper: Grip, full: bool) -> None:
+def surface_ahead(view: View, robot: Robot, world: World, at: str) -> tuple[Surface, pin.SE3]:
+    """That of the place `at`, or of any, and where the base should stand; raises unless the robot is parked there."""
+    here = view.base_pose() if robot.base else Pose2(*world.places[world.robot_at].pose)
+    at = at or place_at(here, world)
+    if at not in world.places or not parked_at(here, place := world.places[at]):
+        raise SkillError(SkillCode.FAILED, f"the robot is not at {f'the {at}' if at else 'any place'}")
+    if place.surface is None:
+        raise SkillError(SkillCode.FAILED, f"the world file gives {at!r} no surface to put things on")
+    return place.surface, here.in_space().actInv(Pose2(*place.pose).in_space())
+
+
+def prepare_hand(body: Body, arm: Arm, full: bool) -> None:
+    """Stow the arm; raises unless the gripper is full, or empty, as asked."""
+    moves.wait_for_rest(body)
+    if body.status().gripper in (Grip.UNKNOWN, Grip.MOVING):
+        moves.grip(body, 1.0)  # Closing tells whether something is held, and drops nothing.
+    require_hand(body.status().gripper, full)
+    moves.stow(body, arm)
+
+
+def require_hand(gripper: Grip, full: bool) -> None:
     if full and gripper in (Grip.OPEN, Grip.CLOSED):
         raise SkillError(SkillCode.FAILED, "the gripper holds nothing")
     if not full and gripper is Grip.CONTACT:

@@ -1,10 +1,12 @@
 <!-- The nodes, which are the same for every robot. The including file sets robot, world, namespace, role, armed,
-     use_sim_time and state_file. -->
+     use_sim_time, state_file, policy and affordance. -->
 <launch>
   <arg name="skills" default="$(find-pkg-share embodied_ros)/config/skills.yaml" description="The skills file."/>
   <arg name="model" default="" description="The planner's language model, if not the default."/>
   <arg name="planner_parameters" default="$(find-pkg-share embodied_ros)/config/planner.yaml"
        description="A ROS parameter file for the planner."/>
+  <arg name="policy_parameters" default="$(find-pkg-share embodied_ros)/config/policy.yaml"
+       description="A ROS parameter file for vla_controller."/>
   <arg name="markers" default="false" description="Publish object_poses from the markers that a camera sees."/>
   <arg name="marker_camera" default="" description="That camera, if not the default."/>
   <arg name="moveit" default="false" description="Start moveit_skills."/>
@@ -34,12 +36,28 @@
     </node>
   </group>
 
+  <let name="policy_server" value="arm_skills"/>
+  <group scoped="false" unless="$(equals $(var policy) none)">
+    <let name="policy_server" value="vla_controller"/>
+    <node pkg="embodied_ros" exec="vla_controller" namespace="$(var namespace)" output="screen"
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="world" value="$(var world)" type="str"/>
+      <param name="policy" value="$(var policy)" type="str"/>
+      <param name="affordance" value="$(var affordance)" type="str"/>
+      <param name="record_file" value="$(log_dir)/vla_controller.jsonl" type="str"/>
+      <param from="$(var policy_parameters)"/>
+    </node>
+  </group>
+
   <node pkg="embodied_ros" exec="saycan_planner" namespace="$(var namespace)" output="screen"
         unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
     <param name="world" value="$(var world)" type="str"/>
     <param name="skills" value="$(var skills)" type="str"/>
     <param name="model" value="$(var model)" type="str"/>
     <param name="state_file" value="$(var state_file)" type="str"/>
+    <param name="policy_server" value="$(var policy_server)" type="str"/>
     <param from="$(var planner_parameters)"/>
   </node>
 </launch>

@@ -8,7 +8,22 @@
   <arg name="truth_topic" default="object_poses" description="For the true poses. Change it when a detector runs."/>
   <arg name="graph" default="true" description="False starts the simulator alone, to try robot.launch.xml on it."/>
   <arg name="local" default="true" description="Keep all traffic on this machine."/>
+  <arg name="policy" default="auto"
+       description="rt1, rt2, a checkpoint's folder, or none for the classical skills. auto is rt1 for the bundled robot in the bundled kitchen, and otherwise none."/>
+  <arg name="affordance" default="auto"
+       description="A checkpoint's folder, or none. auto is the shipped one for a shipped policy."/>
 
+  <group scoped="false" if="$(equals $(var policy) auto)">
+    <let name="policy" value="none"/>
+    <group scoped="false" if="$(equals $(var robot) $(find-pkg-share embodied_ros)/config/kitchen_robot.yaml)">
+      <let name="policy" value="rt1" if="$(equals $(var world) $(find-pkg-share embodied_ros)/config/kitchen.yaml)"/>
+    </group>
+  </group>
+  <group scoped="false" if="$(equals $(var affordance) auto)">
+    <let name="affordance" value="none"/>
+    <let name="affordance" value="affordance" if="$(equals $(var policy) rt1)"/>
+    <let name="affordance" value="affordance" if="$(equals $(var policy) rt2)"/>
+  </group>
   <group scoped="false" if="$(var local)">
     <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
     <set_env name="ROS_STATIC_PEERS" value=""/>

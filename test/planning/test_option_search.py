@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.hub import fetch_model
 from embodied_ros.planning.adapter import BUNDLED, find_adapter
 from embodied_ros.planning.baseline import BatchedScorer
-from embodied_ros.planning.download import fetch_model
 from embodied_ros.planning.local import LocalScorer
 from embodied_ros.planning.search import best_first
 

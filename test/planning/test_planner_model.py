@@ -14,7 +14,6 @@ from embodied_ros.cli import bench_saycan, eval_plan
 from embodied_ros.errors import ConfigError
 from embodied_ros.files import share_directory
 from embodied_ros.planning import local, prompt
-from embodied_ros.planning.adapter import attach
 from embodied_ros.planning.cases import Expected, achieves, read_cases
 from embodied_ros.planning.model import load_model
 from embodied_ros.planning.outcomes import Code, PlanError
@@ -23,6 +22,7 @@ from embodied_ros.planning.skills import Skill, SkillsFile
 from embodied_ros.planning.state import WorldState
 from embodied_ros.planning.tuning import train
 from embodied_ros.planning.tuning.rooms import make_room, vocabulary
+from embodied_ros.training.lora import attach
 
 CASE = {"id": 1, "instruction": "go to the table", "places": ["user", "table"], "objects": [], "robot_at": "user"}
 

@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from embodied_ros.planning.download import fetch_model
+from embodied_ros.hub import fetch_model
 from support import TINY_MODEL
 
 if __name__ == "__main__":

@@ -1,0 +1,74 @@
+"""What the `train` commands share."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+
+from embodied_ros.cli.options import count, image_size, positive, seed
+from embodied_ros.config import load_yaml
+from embodied_ros.files import bundled
+from embodied_ros.policy.examples import Examples
+from embodied_ros.policy.phrases import Phrases
+from embodied_ros.policy.tokens import Scheme, Statistics
+from embodied_ros.training.checkpoint import Checkpoint
+from embodied_ros.training.loop import Job, Schedule, train
+
+_UNLESS_FROM = "; with --from, the checkpoint's"
+
+
+def add_schedule(parser: argparse.ArgumentParser, steps: int, batch: int, rate: float, save_every: int = 250) -> None:
+    parser.add_argument("--out", type=Path, required=True, help="the checkpoint's folder; an interrupted run resumes")
+    parser.add_argument("--from", dest="start", metavar="CHECKPOINT", help="fine-tune this")
+    parser.add_argument("--steps", type=count, default=steps, help="default: %(default)s")
+    parser.add_argument("--batch", type=count, default=batch, help="over all processes; default: %(default)s")
+    parser.add_argument("--rate", type=positive, default=rate, help="the peak learning rate; default: %(default)s")
+    parser.add_argument("--seed", type=seed, default=0)
+    parser.add_argument("--save-every", type=count, default=save_every, metavar="STEPS", help="default: %(default)s")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--float32", action="store_true", help="even where the hardware has bfloat16")
+
+
+def add_episodes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("datasets", nargs="+", metavar="DATASET")
+    parser.add_argument("--size", type=image_size, metavar="WxH", help=f"of the images; default: 128x96{_UNLESS_FROM}")
+    parser.add_argument(
+        "--phrases", default=bundled("phrases.yaml"), metavar="FILE", help="other wordings of the tasks"
+    )
+
+
+def add_imitation(parser: argparse.ArgumentParser) -> None:
+    add_episodes(parser)
+    parser.add_argument("--horizon", type=count, help=f"steps in a chunk; default: 4{_UNLESS_FROM}")
+    parser.add_argument("--bins", choices=get_args(Scheme), help=f"the bin scheme; default: rt1{_UNLESS_FROM}")
+    parser.add_argument("--no-relabel", action="store_true", help="imitate what was done, not the expert's advice")
+
+
+def inherited(start: Checkpoint | None, defaults: dict[str, Any], **given: Any) -> dict[str, Any]:
+    """Each setting as given, or else as in the checkpoint, or else by default."""
+    before = start.card.model if start else {}
+    return {
+        key: before.get(key, default) if given.get(key) is None else given[key] for key, default in defaults.items()
+    }
+
+
+def imitation(args: argparse.Namespace, start: Checkpoint | None) -> tuple[Examples, Phrases, dict[str, Any]]:
+    """The data, and the settings that both policies have."""
+    defaults = {"image_size_px": (128, 96), "horizon": 4, "bin_scheme": "rt1"}
+    chosen = inherited(start, defaults, image_size_px=args.size, horizon=args.horizon, bin_scheme=args.bins)
+    phrases = load_yaml(args.phrases, Phrases)
+    examples = Examples(args.datasets, tuple(chosen["image_size_px"]), chosen["horizon"], not args.no_relabel)
+    statistics = Statistics.of(np.array(list(examples.sample_actions())), chosen["bin_scheme"])
+    chosen |= examples.recording.model_dump(include={"robot", "contract"})
+    return examples, phrases, chosen | {"statistics": {"training": statistics.model_dump()}}
+
+
+def run_training(args: argparse.Namespace, build: Callable[[], Job]) -> dict[str, Any]:
+    schedule = Schedule(args.steps, args.batch, args.rate, args.seed, args.save_every, args.device, args.float32)
+    run = train(build, schedule, args.out, shlex.join(["embodied-ros", *sys.argv[1:]]))
+    print(f"{args.out}: {run.steps} steps, validation losses {run.validation}")
+    return {"checkpoint": str(args.out.absolute()), "steps": run.steps, "validation": run.validation}

@@ -1,0 +1,1 @@
+"""Episodes on disk, in LeRobot's v3 dataset format."""

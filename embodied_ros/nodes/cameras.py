@@ -1,0 +1,84 @@
+"""A robot's cameras, read on demand."""
+
+import threading
+from collections import deque
+from collections.abc import Mapping
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from embodied_ros.errors import EmbodiedError
+from embodied_ros.motion.commands import Fault, GateError
+from embodied_ros.motion.senses import check_stamp
+from embodied_ros.nodes.images import from_image, image_type
+from embodied_ros.nodes.inbox import Inbox
+from embodied_ros.nodes.messages import seconds
+from embodied_ros.nodes.runtime import BaseNode
+from embodied_ros.policy.observation import Rgb
+
+_KEPT = 3
+
+
+class _Stream:
+    def __init__(self, node: BaseNode, topic: str) -> None:
+        self._node, self._given, self.topic = node, topic, node.resolve_topic_name(topic)
+        self._reliability, self._trouble = ReliabilityPolicy.BEST_EFFORT, ""
+        self._inbox = self._subscribe()
+        self.frames: deque[tuple[float, Rgb]] = deque(maxlen=_KEPT)
+
+    def _subscribe(self) -> Inbox:
+        qos = QoSProfile(depth=2, reliability=self._reliability)
+        return Inbox(self._node, image_type(self._given), self._given, qos)
+
+    def match_publishers(self) -> None:
+        """Best effort hears every publisher, but loses most large images. So reliable ones are heard reliably."""
+        offered = {each.qos_profile.reliability for each in self._node.get_publishers_info_by_topic(self.topic)}
+        wanted = (
+            ReliabilityPolicy.RELIABLE if offered == {ReliabilityPolicy.RELIABLE} else ReliabilityPolicy.BEST_EFFORT
+        )
+        if wanted != self._reliability:
+            self._reliability, former = wanted, self._inbox
+            self._inbox = self._subscribe()
+            former.close()
+
+    def latest_s(self, max_age_s: float) -> float:
+        for message in self._inbox:
+            try:
+                self.frames.append((seconds(message.header.stamp), from_image(message)))
+                self._trouble = ""
+            except EmbodiedError as error:
+                self._trouble = f"; its images are dropped: {error}"
+        try:
+            if not self.frames:
+                raise GateError(Fault.STALE_DATA, f"no image has come on {self.topic}")
+            check_stamp(f"the last image on {self.topic}", self.frames[-1][0], self._node.now(), max_age_s)
+        except GateError as error:
+            raise GateError(error.fault, f"{error}{self._trouble}") from None
+        return self.frames[-1][0]
+
+
+class CameraFeed:
+    """A policy's `Eyes`. Any thread may read it."""
+
+    def __init__(self, node: BaseNode, topics: Mapping[str, str], max_age_s: float) -> None:
+        self._streams = {name: _Stream(node, topic) for name, topic in topics.items()}
+        self._max_age_s, self._stamp_s = max_age_s, 0.0
+        self._lock = threading.Lock()
+        node.every(0.5, self._match_publishers)
+
+    def stamp_s(self) -> float:
+        with self._lock:
+            self._stamp_s = min(stream.latest_s(self._max_age_s) for stream in self._streams.values())
+            return self._stamp_s
+
+    def images(self) -> dict[str, Rgb]:
+        """Each camera's nearest to the stamp last given."""
+        with self._lock:
+            return {
+                name: min(stream.frames, key=lambda frame: abs(frame[0] - self._stamp_s))[1]
+                for name, stream in self._streams.items()
+            }
+
+    def _match_publishers(self) -> None:
+        with self._lock:
+            for stream in self._streams.values():
+                stream.match_publishers()

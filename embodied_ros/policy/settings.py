@@ -1,0 +1,70 @@
+"""What a policy's card declares. This file imports no torch."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from embodied_ros.config import Name, Section
+from embodied_ros.errors import ConfigError, unknown
+from embodied_ros.policy.contract import ActionContract
+from embodied_ros.policy.embodiment import Embodiment
+from embodied_ros.policy.tokens import ActionTokens, Scheme, Statistics
+
+TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+Side = Annotated[int, Field(ge=32, le=2048, multiple_of=16)]
+Depth = Annotated[int, Field(ge=0, le=200)]
+
+
+class Sight(Section):
+    """What a model looks at."""
+
+    robot: Embodiment
+    """The robot that the weights are for. Its cameras are the model's, in order."""
+    image_size_px: tuple[Side, Side]
+    """Width and height. Each camera's whole image is scaled to this."""
+
+    @property
+    def cameras(self) -> list[str]:
+        return list(self.robot.cameras)
+
+
+class PolicySettings(Sight):
+    contract: ActionContract
+    bin_scheme: Scheme
+    statistics: Annotated[dict[Name, Statistics], Field(min_length=1)]
+    """By key. With several, the one to use must be named."""
+    horizon: Annotated[int, Field(ge=1, le=64)]
+    """Steps in a chunk."""
+
+    def tokens(self, key: str = "") -> ActionTokens:
+        if not key and len(self.statistics) > 1:
+            raise ConfigError(
+                f"the checkpoint has several action statistics; choose from: {', '.join(self.statistics)}"
+            )
+        if key and key not in self.statistics:
+            raise ConfigError(unknown("action statistics", key, self.statistics))
+        return ActionTokens(self.bin_scheme, self.statistics[key or next(iter(self.statistics))])
+
+
+class Rt1Settings(PolicySettings):
+    text_model: Name
+
+
+class Rt2Settings(PolicySettings):
+    vlm: Name
+    vision_layers: Depth
+    """The first so many are kept; 0 keeps all."""
+    language_layers: Depth
+    """The same."""
+    connector: Literal["pretrained", "resampler"]
+    """The VLM's own, or a new one that looks for what the task names."""
+    lora_rank: Annotated[int, Field(ge=0, le=1024)]
+    """0 fine-tunes in full."""
+    plans: bool
+    """It has learned to write a plan before its actions."""
+
+
+class AffordanceSettings(Sight):
+    text_model: Name
+    discount: Annotated[float, Field(gt=0, lt=1)]
