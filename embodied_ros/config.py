@@ -87,3 +87,14 @@ def _describe(problem: Any) -> str:
         case "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     return f"{key or 'the top level'}: {problem['msg'].lower()}, not {problem['input']!r:.60}"
+
+
+class ServerSettings(Section):
+    server_url: Annotated[str, Field(pattern=r"^(https?://\S+)?$")] = ""
+    """An OpenAI-compatible server that runs the model, such as `http://localhost:8000/v1`."""
+    api_key_variable: str = "EMBODIED_ROS_API_KEY"
+    """The environment variable that holds the server's key, if it needs one."""
+    request_timeout_s: Positive = 30.0
+    """The longest wait for one answer from the server."""
+    request_retries: Annotated[int, Field(ge=0, le=10)] = 2
+    """How often a request is sent again after a time-out, a lost connection or a busy server."""

@@ -32,3 +32,8 @@ def keep_freed_memory() -> None:
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_MAX, 0)
     libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def frozen_dtype(device: torch.device) -> torch.dtype:
+    """For pretrained weights that are only run."""
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32

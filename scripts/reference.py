@@ -25,6 +25,7 @@ NODES = {
     "`motion_gate`": parameters.GateParameters,
     "`navigate_skill`, `arm_skills` and `moveit_skills`": parameters.SkillParameters,
     "`vla_controller`": parameters.PolicyParameters,
+    "`gvl_detector`": parameters.DetectorParameters,
     "`marker_poses`": parameters.MarkerParameters,
     "`mujoco_sim`": parameters.SimParameters,
     "`gazebo_sim`": parameters.GazeboParameters,

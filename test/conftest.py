@@ -18,6 +18,24 @@ def _own_ros_home(tmp_path_factory):
     os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
 
 
+@pytest.fixture(scope="session")
+def stage(robot, kinematics, world):
+    from embodied_ros.sim.trials import Stage
+
+    return Stage(robot, kinematics, world)
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """A small dataset from `embodied-ros record`."""
+    from support.graph import command_line
+
+    folder = tmp_path_factory.mktemp("recorded") / "kitchen"
+    result = command_line("record", folder, "--episodes", 8, "--flawed", 0.4).json
+    assert 0 < result["successes"] < result["episodes"] == 8
+    return folder
+
+
 @pytest.fixture
 def graph():
     from support.graph import ros_graph

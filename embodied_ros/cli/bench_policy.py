@@ -13,7 +13,7 @@ from embodied_ros.cli.workers import load_stage
 from embodied_ros.errors import ConfigError
 from embodied_ros.policy.contract import ACTION_NAMES
 from embodied_ros.policy.learned import as_tensors, load_policy
-from embodied_ros.policy.observation import Observation, robot_state
+from embodied_ros.policy.observation import Observation
 from embodied_ros.policy.skills import PICK_TEXT
 from embodied_ros.sim.trials import evaluation_trial
 
@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @torch.inference_mode()
 def run(args: argparse.Namespace) -> dict[str, Any]:
     policy, stage = load_policy(args.model, args.device), load_stage(args.robot, args.world)
-    if policy.checkpoint.card.kind != "rt2" or stage.robot.gripper is None:
-        raise ConfigError("this benchmark needs an rt2 checkpoint, and a robot with a gripper")
+    if policy.checkpoint.card.kind != "rt2":
+        raise ConfigError("this benchmark needs an rt2 checkpoint")
     decoder, horizon = policy.model, policy.settings.horizon
     vlm, prompts = decoder.network.vlm, decoder.network.prompts
     forbidden = torch.full((vlm.get_output_embeddings().out_features,), -torch.inf, device=vlm.device)
@@ -53,8 +53,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     for seed in range(args.frames):
         trial, name = evaluation_trial(stage, seed)
         with trial:
-            state = robot_state(trial.body.posture(), trial.body.status().gripper, stage.robot.gripper)
-            observation = Observation(trial.eyes.images(), state, PICK_TEXT.format(name))
+            observation = trial.observation(PICK_TEXT.format(name))
         for way, act in ways.items():
             for _ in range(4):
                 started_s = time.perf_counter()

@@ -35,6 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="rt1, rt2, a checkpoint, or none for the classical skills; default: rt1 in the kitchen",
     )
+    parser.add_argument(
+        "--detector", default="auto", help="a value model, examples or none; default: value in the kitchen"
+    )
     add_files(parser, "robot", "world", "skills")
     parser.add_argument("--verbose", action="store_true", help="show all that the nodes log")
     add_instruction_arguments(parser)
@@ -50,7 +53,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     robot, world = load_robot(args.robot), load_yaml(args.world, World)
     fetch_model(args.model)  # Here, so that the download's progress shows.
     cameras = [camera.topic for camera in (OVERVIEW_CAMERA, *robot.cameras.values())]
-    arguments = {name: str(getattr(args, name)) for name in ("seed", "model", "policy", "robot", "world", "skills")}
+    arguments = {
+        name: str(getattr(args, name)) for name in ("seed", "model", "policy", "detector", "robot", "world", "skills")
+    }
 
     def relay(line: str) -> None:
         if args.verbose or not any(

@@ -24,14 +24,21 @@ COMMANDS: dict[str, Any] = {
         "rt1": "a small CNN and transformer policy",
         "rt2": "a policy in a pretrained vision-language model",
         "affordance": "SayCan's value function",
+        "value": "a model of progress and success",
         "planner": "the planner's adapter for another language model",
     },
+    "value": "the progress and the verdict of a video, or of each episode of a dataset",
     "eval": {
         "plan": "plan each case of a file against a symbolic world",
         "policy": "picks and places in the simulator",
         "affordance": "how well it foretells a policy's success",
+        "value": "verdicts on simulated attempts",
     },
-    "bench": {"saycan": "time the planner's scoring beside a baseline", "policy": "time RT-2 beside `generate`"},
+    "bench": {
+        "saycan": "time the planner's scoring beside a baseline",
+        "policy": "time RT-2 beside `generate`",
+        "value": "time GVL beside `generate`",
+    },
 }
 """Only the chosen command's module is imported, so that help is instant."""
 

@@ -14,7 +14,7 @@ from embodied_ros.errors import ConfigError
 from embodied_ros.policy.contract import ACTION_NAMES
 from embodied_ros.policy.embodiment import Embodiment
 from embodied_ros.policy.observation import STATE_NAMES
-from embodied_ros.sim.demonstration import demonstrate
+from embodied_ros.sim.demonstration import Filming, demonstrate
 from embodied_ros.sim.expert import CONTRACT
 
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=image_size, default=(128, 96), metavar="WxH", help="default: 128x96")
     parser.add_argument("--flawed", type=share, default=0.12, help="the share spoilt on purpose; default: %(default)s")
     parser.add_argument("--policy", metavar="CHECKPOINT", help="let this policy act, while the expert only advises")
+    parser.add_argument("--stow", action="store_true", help="film until the arm is stowed, as `train value` needs")
     add_files(parser, "robot", "world")
     add_workers(parser)
 
@@ -52,4 +53,4 @@ def _scene(args: argparse.Namespace, scene: int) -> list[Episode]:
     pupil = shared_policy(args.policy) if args.policy else None
     if pupil and pupil.contract != CONTRACT:
         raise ConfigError(f"{args.policy}: its action contract is not the expert's")
-    return demonstrate(load_stage(args.robot, args.world), scene, args.size, args.flawed, pupil)
+    return demonstrate(load_stage(args.robot, args.world), scene, Filming(args.size, args.flawed, args.stow), pupil)

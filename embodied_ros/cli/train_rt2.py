@@ -10,7 +10,7 @@ from embodied_ros.cli.options import share
 from embodied_ros.cli.training import add_imitation, add_schedule, imitation, inherited, run_training
 from embodied_ros.config import validate
 from embodied_ros.errors import ConfigError
-from embodied_ros.hardware import choose_device, has_bfloat16
+from embodied_ros.hardware import choose_device, frozen_dtype
 from embodied_ros.policy.questions import read_questions
 from embodied_ros.policy.rt2 import Rt2
 from embodied_ros.policy.rt2_lesson import Rt2Lesson
@@ -46,8 +46,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         examples, phrases, common = imitation(args, start)
         plans = any(task in phrases.indirect for task in examples.tasks)
         settings = validate(common | chosen | {"plans": plans}, Rt2Settings, "the options")
-        half = has_bfloat16(choose_device(args.device)) and not args.float32
-        model = Rt2(settings, torch.bfloat16 if half else torch.float32)
+        model = Rt2(settings, torch.float32 if args.float32 else frozen_dtype(choose_device(args.device)))
         return Rt2Lesson(model, examples, phrases, start, questions, args.robot_share)
 
     return run_training(args, build)

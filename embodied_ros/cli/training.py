@@ -4,6 +4,7 @@ import argparse
 import shlex
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,12 +12,15 @@ import numpy as np
 
 from embodied_ros.cli.options import count, image_size, positive, seed
 from embodied_ros.config import load_yaml
+from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.files import bundled
+from embodied_ros.motion.kinematics import Array
 from embodied_ros.policy.examples import Examples
 from embodied_ros.policy.phrases import Phrases
 from embodied_ros.policy.tokens import Scheme, Statistics
 from embodied_ros.training.checkpoint import Checkpoint
 from embodied_ros.training.loop import Job, Schedule, train
+from embodied_ros.value.labels import advantage_weights, read_labels
 
 _UNLESS_FROM = "; with --from, the checkpoint's"
 
@@ -46,6 +50,9 @@ def add_imitation(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--horizon", type=count, help=f"steps in a chunk; default: 4{_UNLESS_FROM}")
     parser.add_argument("--bins", choices=get_args(Scheme), help=f"the bin scheme; default: rt1{_UNLESS_FROM}")
     parser.add_argument("--no-relabel", action="store_true", help="imitate what was done, not the expert's advice")
+    parser.add_argument("--failures-too", action="store_true", help="even in episodes that are marked as failures")
+    parser.add_argument("--awr", type=Path, metavar="LABELS", help="weight steps by their gain in `value`'s labels")
+    parser.add_argument("--temperature", type=positive, default=20.0, help="of those weights; default: %(default)s")
 
 
 def inherited(start: Checkpoint | None, defaults: dict[str, Any], **given: Any) -> dict[str, Any]:
@@ -61,10 +68,27 @@ def imitation(args: argparse.Namespace, start: Checkpoint | None) -> tuple[Examp
     defaults = {"image_size_px": (128, 96), "horizon": 4, "bin_scheme": "rt1"}
     chosen = inherited(start, defaults, image_size_px=args.size, horizon=args.horizon, bin_scheme=args.bins)
     phrases = load_yaml(args.phrases, Phrases)
-    examples = Examples(args.datasets, tuple(chosen["image_size_px"]), chosen["horizon"], not args.no_relabel)
+    weights = partial(_advantages, args.awr, args.temperature) if args.awr else None
+    relabel = not (args.no_relabel or args.awr)  # The weights are of what was done.
+    examples = Examples(
+        args.datasets, tuple(chosen["image_size_px"]), chosen["horizon"], relabel, args.failures_too, weights
+    )
+    examples.summary += "" if relabel else f"; as done{', failures too' * args.failures_too}"
+    examples.summary += f"; weighted by advantage at {args.temperature:g}" if args.awr else ""
     statistics = Statistics.of(np.array(list(examples.sample_actions())), chosen["bin_scheme"])
-    chosen |= examples.recording.model_dump(include={"robot", "contract"})
+    chosen |= examples.recording.model_dump(mode="json", include={"robot", "contract"})
+    before = start.card.model if start else {}
+    # For the same robot and contract the bins keep their meaning, so that nothing learned is lost.
+    if len(before.get("statistics", ())) == 1 and all(
+        before[key] == chosen[key] for key in ("robot", "contract", "bin_scheme")
+    ):
+        return examples, phrases, chosen | {"statistics": before["statistics"]}
     return examples, phrases, chosen | {"statistics": {"training": statistics.model_dump()}}
+
+
+def _advantages(labels: Path, temperature: float, dataset: Dataset) -> Array:
+    pairs = zip(read_labels(dataset, labels / dataset.root.resolve().name), dataset.episodes, strict=True)
+    return np.concatenate([advantage_weights(label, row["length"], temperature) for label, row in pairs])
 
 
 def run_training(args: argparse.Namespace, build: Callable[[], Job]) -> dict[str, Any]:

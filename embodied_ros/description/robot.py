@@ -239,7 +239,7 @@ class Camera(Section):
     """A colour camera."""
 
     topic: Name
-    """A `sensor_msgs/Image` topic, with `camera_info` beside it; a `CompressedImage` one if it ends in `/compressed`."""
+    """An `Image` topic, or a `CompressedImage` one ending in `/compressed`, with `camera_info` beside it."""
     frame: Name
     """Its optical frame: z forward, x right, y down."""
     size_px: tuple[Annotated[int, Field(gt=0, le=4096)], Annotated[int, Field(gt=0, le=4096)]] = (320, 240)

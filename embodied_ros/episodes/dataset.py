@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 
 from embodied_ros.config import read_limited, validate
 from embodied_ros.episodes import layout
-from embodied_ros.episodes.layout import Recording
+from embodied_ros.episodes.layout import Episode, Recording
 from embodied_ros.errors import ConfigError, unknown
+
+NUMBERS = ("float", "int", "uint", "bool")
 
 
 class Dataset:
@@ -77,6 +79,31 @@ class Dataset:
         except (av.FFmpegError, OSError, IndexError) as error:
             raise ConfigError(f"{path}: cannot be read: {getattr(error, 'strerror', error)}") from None
         raise ConfigError(f"{path}: the last {left} frames of episode {index} are missing")
+
+    def episode(self, index: int) -> Episode:
+        """All of one, in memory."""
+        row = self.episodes[index]
+        if odd := [key for key, each in self.features.items() if not each["dtype"].startswith((*NUMBERS, "video"))]:
+            raise ConfigError(f"{self.root}: only numbers and videos can be copied, and {odd[0]} is neither")
+        columns = self.columns(index, [key for key, each in self.features.items() if each["dtype"] != "video"])
+        if len(np.unique(columns["task_index"])) > 1:
+            raise ConfigError(f"{self.root}: episode {index} has several tasks, and only one can be copied")
+        slots = columns.pop(layout.EXPERT_TASK, [[]])[0]
+        return Episode(
+            row["tasks"][0],
+            {camera: np.stack(list(self.frames(index, camera))) for camera in self.cameras},
+            {key: values for key, values in columns.items() if key not in layout.COUNTERS},
+            row.get("success"),
+            {key: value for key, value in row.items() if "/" not in key and key not in layout.ROW_KEYS},
+            tuple(self.tasks[slot] if slot >= 0 else "" for slot in slots),
+        )
+
+    def fingerprint(self, index: int) -> str:
+        """Tells episodes apart, and stays the same when the dataset is moved or added to."""
+        sizes = [
+            file.exists() and file.stat().st_size for file in (self._file(index, key) for key in self.cameras.values())
+        ]
+        return f"{zlib.crc32(repr((sorted(self.episodes[index].items()), sizes)).encode()):08x}"
 
     def mark(self, index: int) -> int:
         """Changes when one of the episode's files does."""

@@ -18,13 +18,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from embodied_ros.episodes.dataset import Dataset
+from embodied_ros.episodes.dataset import NUMBERS, Dataset
 from embodied_ros.errors import ConfigError
 from embodied_ros.files import cache_home, write_atomically
-from embodied_ros.policy.observation import resized
-
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-_NUMBERS = ("float", "int", "bool")
+from embodied_ros.pictures import SHARP_JPEG, resized
 
 
 class Frames:
@@ -34,7 +31,7 @@ class Frames:
         self.dataset, self._cameras, self._size_px = dataset, cameras, size_px
         self.starts = np.cumsum([0, *(row["length"] for row in dataset.episodes)])
         """Each episode's first row, and last the number of rows."""
-        features = {key: each for key, each in dataset.features.items() if each["dtype"].startswith(_NUMBERS)}
+        features = {key: each for key, each in dataset.features.items() if each["dtype"].startswith(NUMBERS)}
         self._keys = list(features)
         fields = [(key, np.float32, (int(np.prod(each["shape"])),)) for key, each in features.items()]
         self._row = np.dtype([*fields, ("offsets", np.int64, (len(cameras) + 1,))])
@@ -78,7 +75,7 @@ class Frames:
                 for offsets, *pictures in zip(table["offsets"], *streams, strict=True):
                     start = images.tell()
                     sizes = [
-                        images.write(cv2.imencode(".jpg", resized(each, self._size_px), _JPEG)[1].data)
+                        images.write(cv2.imencode(".jpg", resized(each, self._size_px), SHARP_JPEG)[1].data)
                         for each in pictures
                     ]
                     offsets[:] = np.cumsum([start, *sizes])

@@ -17,6 +17,9 @@ DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 VIDEO_PATH = "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4"
 FILES_PER_CHUNK = 1000
 CAMERA_PREFIX = "observation.images."
+COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
+ROW_KEYS = ("episode_index", "tasks", "length", "success", "dataset_from_index", "dataset_to_index")
+"""The features, and the columns of an episode's row, that a writer fills in."""
 STATE, ACTION = "observation.state", "action"
 
 # What a simulator's expert says of each frame, for several tasks at once. Slot 0 is the episode's own task.

@@ -13,7 +13,7 @@ from embodied_ros.nodes.images import from_image, image_type
 from embodied_ros.nodes.inbox import Inbox
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.runtime import BaseNode
-from embodied_ros.policy.observation import Rgb
+from embodied_ros.pictures import Rgb
 
 _KEPT = 3
 

@@ -42,6 +42,7 @@ _OUR_NODES = (
     "navigate_skill",
     "arm_skills",
     "vla_controller",
+    "gvl_detector",
     "moveit_skills",
     "marker_poses",
     "saycan_planner",

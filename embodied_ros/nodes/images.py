@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from embodied_ros.errors import EmbodiedError, unknown
-from embodied_ros.policy.observation import Rgb
+from embodied_ros.pictures import Rgb
 
 COMPRESSED = "/compressed"
 MAX_PIXELS = 40_000_000

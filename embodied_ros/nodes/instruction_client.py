@@ -19,14 +19,14 @@ from embodied_ros.nodes.images import from_image, image_type
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
 from embodied_ros.nodes.runtime import LATEST, BaseNode
+from embodied_ros.pictures import Rgb
 from embodied_ros.planning.steps import step_json
-from embodied_ros.policy.observation import Rgb
 from embodied_ros.report.run import Decision, Run, Score
 from embodied_ros.report.video import RATE_HZ, Video
 
 ANSWER_S = 10.0
 """For the planner to accept a goal, or to confirm a cancel."""
-_NEEDED = ("motion_gate", "vla_controller")
+_NEEDED = ("motion_gate", "vla_controller", "gvl_detector")
 
 
 class InstructionClient(BaseNode):

@@ -18,7 +18,7 @@ from embodied_ros.nodes.parameters import MarkerParameters
 from embodied_ros.nodes.robot_feed import read_kinematics
 from embodied_ros.nodes.robot_view import RobotView
 from embodied_ros.nodes.runtime import LATEST, BaseNode, run_node
-from embodied_ros.policy.observation import Rgb
+from embodied_ros.pictures import Rgb
 from embodied_ros.skills.markers import MarkerDetector
 
 _DISTORTION_MODELS = ("", "plumb_bob", "rational_polynomial")

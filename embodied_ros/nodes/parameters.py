@@ -7,6 +7,7 @@ from pydantic import Field
 from embodied_ros.config import Positive, Section
 from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import POLICY_SERVER
+from embodied_ros.value.settings import DETECTOR_FRAMES, ValueSettings
 
 
 class RobotParameters(Section):
@@ -54,6 +55,23 @@ class PolicyParameters(SkillParameters):
     """A JSON-lines file for each chunk as the model gave it, with its images' stamp. Kept to 2 x 50 MB."""
 
 
+class DetectorParameters(ValueSettings, RobotParameters):
+    skills: str
+    """The skills file, for each skill's examples."""
+    cameras: str = ""
+    """Names with commas between. Their images are judged side by side. Default: the value model's, or else all."""
+    frames: Annotated[int, Field(ge=4, le=200)] = DETECTOR_FRAMES
+    """How many of an attempt are judged."""
+    rate_hz: Annotated[float, Field(ge=0.1, le=30)] = 5.0
+    """How many are remembered each second."""
+    side_px: Annotated[int, Field(ge=32, le=1280)] = 320
+    """The longer side of each camera's remembered images."""
+    memory_mb: Annotated[int, Field(ge=1, le=10_000)] = 64
+    """For those, as JPEG. The oldest go first."""
+    threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    """For inference on a CPU."""
+
+
 class MarkerParameters(RoomParameters):
     camera: str = "head"
     """A camera of the robot file."""
@@ -89,5 +107,9 @@ class PlannerParameters(PlannerSettings):
     """Where the world state outlives the planner. Default: `embodied_ros/NAMESPACE/world_state.json` in ROS_HOME."""
     policy_server: str = POLICY_SERVER
     """Skills whose server is `vla_controller` are sent here. Launch files that start no policy set `arm_skills`."""
+    detector: bool = False
+    """Check skills with `gvl_detector`. The launch files set it when they start one."""
+    verdict_timeout_s: Positive = 120.0
+    """A verdict that takes longer is unknown."""
     server_wait_s: Positive = 3.0
     """How long a skill server may take to appear, to accept a goal, to answer a request or to heed a cancel."""

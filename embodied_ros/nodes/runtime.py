@@ -5,6 +5,7 @@ skill) runs in a thread of its own and reaches the executor through `soon` and `
 """
 
 import contextlib
+import gc
 import importlib
 import signal
 import sys
@@ -136,6 +137,7 @@ def running(build: Callable[[], NodeT]) -> Iterator[NodeT]:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = build()
+        gc.freeze()  # A full collection over a model library's objects would halt the node for longer than a lease.
         for number in ENDING_SIGNALS:
             signal.signal(number, lambda *_: node.closing.set())
         try:

@@ -13,6 +13,7 @@ from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.files import ros_home
 from embodied_ros.nodes.actions import GoalServer, Job
+from embodied_ros.nodes.detector_client import Detector
 from embodied_ros.nodes.parameters import PlannerParameters
 from embodied_ros.nodes.runtime import LATCHED, BaseNode, run_node
 from embodied_ros.nodes.skill_servers import ServedRobot, SkillServers, to_step
@@ -34,7 +35,10 @@ class SayCanPlanner(BaseNode):
         self._state_file = Path(parameters.state_file or default).expanduser()
         self._state = load_state(self._state_file, self._world)
         skills.check(self._state)
-        self._servers = SkillServers(self, skills.servers, parameters.server_wait_s)
+        detector = (
+            Detector(self, parameters.server_wait_s, parameters.verdict_timeout_s) if parameters.detector else None
+        )
+        self._servers = SkillServers(self, skills.servers, parameters.server_wait_s, detector)
         self._states = self.create_publisher(msg.WorldState, "world_state", LATCHED)
         save_state(self._state_file, self._state, self._world)
         self._believe(self._state)

@@ -11,6 +11,7 @@ from rclpy.action import ActionClient
 from embodied_ros.action import ExecuteSkill
 from embodied_ros.msg import Heartbeat, PlanStep
 from embodied_ros.nodes.actions import RemoteGoal
+from embodied_ros.nodes.detector_client import Detector
 from embodied_ros.nodes.runtime import BaseNode
 from embodied_ros.planning.outcomes import Code, PlanError, SkillResult, Verdict
 from embodied_ros.planning.skills import Option
@@ -35,9 +36,10 @@ def to_step(option: Option) -> PlanStep:
 class SkillServers:
     """The connections, which last as long as the node."""
 
-    def __init__(self, node: BaseNode, names: Iterable[str], wait_s: float) -> None:
+    def __init__(self, node: BaseNode, names: Iterable[str], wait_s: float, detector: Detector | None) -> None:
         self.node = node
         self.wait_s = wait_s
+        self.detector = detector
         self.actions = {name: ActionClient(node, ExecuteSkill, name) for name in sorted(names)}
         self.estimators = {
             name: node.create_client(EstimateAffordance, f"{name}/estimate_affordance") for name in self.actions
@@ -45,9 +47,8 @@ class SkillServers:
         self.heartbeat = node.create_publisher(Heartbeat, "planner_heartbeat", 10)
 
     def missing(self) -> list[str]:
-        return [
-            self.node.resolve_topic_name(name) for name, client in self.actions.items() if not client.server_is_ready()
-        ]
+        clients = self.actions | ({"judge_progress": self.detector.client} if self.detector else {})
+        return [self.node.resolve_topic_name(name) for name, client in clients.items() if not client.server_is_ready()]
 
 
 class ServedRobot:
@@ -79,6 +80,20 @@ class ServedRobot:
         return [chances[option] for option in options]
 
     def execute(self, option: Option) -> SkillResult:
+        if not (option.judged and (detector := self._servers.detector)):
+            return self._execute(option)
+        detector.announce(option.text)
+        try:
+            result = self._execute(option)
+        finally:
+            detector.announce("")
+        return (
+            result
+            if result.verdict is Verdict.FAILURE
+            else result.checked(*detector.judge(option.text, self._cancelled))
+        )
+
+    def _execute(self, option: Option) -> SkillResult:
         self.reasons = []
         self._check_cancel()
         supervisor = 1 + secrets.randbelow(2**32 - 1)

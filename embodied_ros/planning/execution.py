@@ -29,6 +29,8 @@ class Execution:
         self._settings, self._robot, self._on_event, self._check = settings, robot, on_event, check
         self._start = self._state = state
         self._index = 0
+        self._mistaken = False
+        """The hand holds something, and the detector says that it is not what was to be picked."""
         self._unverified: list[str] = []
 
     @property
@@ -71,10 +73,22 @@ class Execution:
             if failure := self._act(scores):
                 failures[tried] += 1
                 last, trouble = None, failure
+                if self._mistaken:
+                    self._put_back(options, trouble)
                 if goal.met(self._state, None):
                     raise PlanError(Code.SKILL_FAILED, trouble)
             self._index += 1
         return nearby
+
+    def _put_back(self, options: Sequence[Option], trouble: str) -> None:
+        """Put down what was taken by mistake, under the name of what was wanted, so that the pick can be retried."""
+        assert self._robot is not None
+        wrong, self._mistaken = self._state, False
+        ways = [each.located(wrong) for each in options if each.effects.holding == "" and each.possible(wrong)]
+        self._state = wrong.released(wrong.robot_at)
+        # Should this fail, the state has an empty hand, and the skills refuse to go on with a load they do not know.
+        if not ways or self._robot.execute(replace(ways[0], judged=False)).verdict is not Verdict.SUCCESS:
+            raise PlanError(Code.SKILL_FAILED, f"{trouble}; the hand holds something else, which could not be put down")
 
     def _affordances(
         self, goal: Goal, options: list[Option], barred: set[Attempt], trouble: str
@@ -130,6 +144,7 @@ class Execution:
         worked = confirmed if result.verdict is Verdict.UNKNOWN else result.verdict is Verdict.SUCCESS
         worked = worked and not contradicted
         self._state = _observed(self._state, option, result, worked)
+        self._mistaken = result.refuted and confirmed and bool(promised)
 
         detail = f": {result.message}" if result.message else ""
         if result.verdict is Verdict.UNKNOWN:
@@ -159,5 +174,5 @@ def _observed(state: WorldState, option: Option, result: SkillResult, worked: bo
         state = replace(state, robot_at="")
     if result.holding is None or result.holding == state.holding:
         return state
-    state = state.released("" if drove else state.robot_at)
+    state = state.released("" if drove or result.refuted else state.robot_at)
     return state.grasped(result.holding)

@@ -1,7 +1,7 @@
 """What passes between the planner and the robot, and what the planner reports."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from typing import Protocol
 
@@ -47,6 +47,13 @@ class SkillResult:
     """The skill's own evidence of what is in the hand, whatever the verdict: None for no evidence, "" for nothing."""
     moved: bool = False
     """The base left its place."""
+    refuted: bool = False
+    """The detector saw a failure that the skill did not. What is in the hand, or was, is not what or where it seems."""
+
+    def checked(self, verdict: Verdict, reason: str) -> "SkillResult":
+        """With the detector's word on a skill that did not itself report a failure."""
+        message = "" if verdict is Verdict.SUCCESS else reason
+        return replace(self, verdict=verdict, message=message, refuted=verdict is Verdict.FAILURE)
 
 
 class PlanError(EmbodiedError):

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from embodied_ros.config import Positive, Section
+from embodied_ros.config import Positive, ServerSettings
 
 
-class PlannerSettings(Section):
+class PlannerSettings(ServerSettings):
     """How instructions are planned."""
 
     model: Annotated[str, Field(min_length=1)] = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -30,13 +30,5 @@ class PlannerSettings(Section):
     """The longest that the model may take to understand an instruction, or to choose one step."""
     goal_timeout_s: Positive = 3600.0
     """No further step starts once an instruction has taken this long."""
-    server_url: Annotated[str, Field(pattern=r"^(https?://\S+)?$")] = ""
-    """An OpenAI-compatible server that gives prompt log-probabilities, such as `http://localhost:8000/v1`."""
-    api_key_variable: str = "EMBODIED_ROS_API_KEY"
-    """The environment variable that holds the server's key, if it needs one."""
     prompts_per_request: Annotated[int, Field(ge=1, le=32)] = 32
     """How many options go to the server at once. llama-cpp-python takes only 1."""
-    request_timeout_s: Positive = 30.0
-    """The longest wait for one answer from the server."""
-    request_retries: Annotated[int, Field(ge=0, le=10)] = 2
-    """How often a request is sent again after a time-out, a lost connection or a busy server."""

@@ -68,6 +68,8 @@ class Option:
     """Where it happens: the destination of a drive, otherwise the robot's place."""
     step_only: bool = False
     argument: str = ""
+    judged: bool = field(default=False, compare=False)
+    """The detector checks its outcome."""
     requires: Condition = field(default=Condition(), compare=False, repr=False)
     effects: Condition = field(default=Condition(), compare=False, repr=False)
 
@@ -116,6 +118,20 @@ class Skill(Section):
     effects: Condition = Condition()
     """What holds once it has succeeded. What the hand lets go of stays at the robot's place."""
 
+    judged: bool | None = None
+    """The detector, if one is launched, checks it. Default: if it changes `holding`, has examples or is periodic."""
+    examples: Annotated[tuple[Name, ...], Field(max_length=5)] = ()
+    """Successes for the detector to compare with: videos, folders of pictures or datasets, relative to this file."""
+    periodic: bool = False
+    """It goes back and forth, as wiping does. The detector checks that it did so throughout."""
+
+    def says(self, text: str) -> bool:
+        """Whether `text` is that of one of its options."""
+        return (
+            re.fullmatch(".+".join(map(re.escape, self.text.split(self.slot) if self.slot else [self.text])), text)
+            is not None
+        )
+
     @property
     def slot(self) -> str:
         return f"{{{self.target}}}" if self.target else ""
@@ -142,6 +158,8 @@ class Skill(Section):
 
     def options(self, name: str, targets: tuple[str, ...]) -> list[Option]:
         plain = Option(self.sends or name, "", self.text, self.server, self.timeout_s, step_only=self.step_only)
+        usually = self.effects.holding is not None or bool(self.examples) or self.periodic
+        plain = replace(plain, judged=usually if self.judged is None else self.judged)
         if not self.target:
             return [replace(plain, argument=self.argument or "", requires=self.requires, effects=self.effects)]
         return [

@@ -12,8 +12,9 @@ import pinocchio as pin
 from embodied_ros.description.robot import Robot
 from embodied_ros.motion.commands import Delta, Grip
 from embodied_ros.motion.kinematics import Array, pose_distance, rotation_between
+from embodied_ros.pictures import Rgb
 from embodied_ros.policy.chunks import Chunk, between
-from embodied_ros.policy.observation import Observation, Policy, Rgb, robot_state
+from embodied_ros.policy.observation import Observation, Policy, robot_state
 from embodied_ros.skills import moves
 from embodied_ros.skills.body import PERIOD_S, Body, SkillCode, SkillError
 

@@ -1,7 +1,7 @@
 """Training examples for imitation, drawn from datasets."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,13 +61,17 @@ class Examples:
         horizon: int,
         relabel: bool = True,
         failures: bool = False,
+        weights: Callable[[Dataset], Array] | None = None,
     ) -> None:
+        """`weights` gives one for each frame of a dataset. A frame is drawn that much more often."""
         datasets = [Dataset(folder) for folder in folders]
         self.recording = _common_recording(datasets)
         self._horizon, self._relabel = horizon, relabel
         self._episodes: dict[bool, list[Spot]] = {False: [], True: []}
+        self._weights: dict[Frames, Array | None] = {}
         for dataset in datasets:
             frames = Frames(dataset, list(self.recording.robot.cameras), size_px)
+            self._weights[frames] = weights(dataset) if weights else None
             for index, row in enumerate(dataset.episodes):
                 if failures or self._advised(frames) or row.get("success") is not False:
                     spot = Spot(frames, index, int(frames.starts[index]))
@@ -76,8 +80,11 @@ class Examples:
             raise ConfigError(f"{', '.join(folders)}: no episode is a success, so there is nothing to imitate")
         self._episodes[True] = self._episodes[True] or self._episodes[False][-1:]
         self._ends = {
-            part: np.cumsum([each.last_row + 1 - each.row for each in spots]) for part, spots in self._episodes.items()
+            part: np.cumsum([self._weighted(each).sum() for each in spots]) for part, spots in self._episodes.items()
         }
+        rows = [row for dataset in datasets for row in dataset.episodes]
+        self.marks = {row.get("success") for row in rows}
+        self.attempted = sorted({task for row in rows for task in row["tasks"]})
         self.tasks = sorted({task for dataset in datasets for task in dataset.tasks})
         self.summary = ", ".join(
             f"{each.root.name}: {len(each.episodes)} episodes, {each.info['total_frames']} frames" for each in datasets
@@ -85,9 +92,12 @@ class Examples:
 
     def spot(self, random: np.random.Generator, validation: bool) -> Spot:
         ends = self._ends[validation]
-        index = int(np.searchsorted(ends, frame := random.integers(ends[-1]), "right"))
-        first = self._episodes[validation][index]
-        return Spot(first.frames, first.episode, first.last_row + 1 - int(ends[index] - frame))
+        first = self._episodes[validation][_drawn(ends, random)]
+        return replace(first, row=first.row + _drawn(self._weighted(first).cumsum(), random))
+
+    def _weighted(self, first: Spot) -> Array:
+        weights = self._weights[first.frames]
+        return np.ones(first.last_row + 1 - first.row) if weights is None else weights[first.row : first.last_row + 1]
 
     def sample_actions(self) -> Iterator[Array]:
         """Enough of them to set the bins' range."""
@@ -142,6 +152,10 @@ def stacked(examples: Sequence[Example]) -> dict[str, torch.Tensor]:
     """Every field but the texts and the actions."""
     names = ("images", "state", "kinds", "targets", "pixels", "located")
     return {name: torch.from_numpy(np.stack([getattr(each, name) for each in examples])) for name in names}
+
+
+def _drawn(totals: Array, random: np.random.Generator) -> int:
+    return int(np.searchsorted(totals, random.uniform(0, totals[-1])))
 
 
 def _common_recording(datasets: Sequence[Dataset]) -> layout.Recording:

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 
 from embodied_ros.errors import ConfigError
-from embodied_ros.hardware import choose_device, has_bfloat16
+from embodied_ros.hardware import choose_device, frozen_dtype
 from embodied_ros.motion.kinematics import Array
-from embodied_ros.policy.observation import STATE_NAMES, Observation, resized
+from embodied_ros.pictures import resized
+from embodied_ros.policy.observation import STATE_NAMES, Observation
 from embodied_ros.policy.settings import PolicySettings, Rt1Settings, Rt2Settings, Sight
 from embodied_ros.training.checkpoint import Checkpoint
 
@@ -45,7 +46,7 @@ def load_policy(
 
         if plan and not checkpoint.settings(Rt2Settings).plans:
             raise ConfigError(f"checkpoint {str(name)!r} was trained without indirect requests, so it cannot plan")
-        dtype = torch.bfloat16 if has_bfloat16(place) else torch.float32
+        dtype = frozen_dtype(place)
         checkpoint.load_into(network := Rt2(settings := checkpoint.settings(Rt2Settings), dtype))
         model = Rt2Decoder(network, token_by_token, plan)
     return LearnedPolicy(checkpoint, settings, model.to(place).eval(), statistics)

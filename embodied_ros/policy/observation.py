@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from embodied_ros.description.robot import Gripper
 from embodied_ros.motion.commands import Grip
 from embodied_ros.motion.kinematics import Array, Posture
+from embodied_ros.pictures import Rgb
 from embodied_ros.policy.contract import ActionContract
 
-Rgb = NDArray[np.uint8]
 STATE_NAMES = ("x", "y", "z", *(f"{axis}_axis_{part}" for axis in "xy" for part in "xyz"), "closure", "contact")
 """The tip's position and its first two axes in the base frame, and the gripper."""
 
@@ -40,10 +38,3 @@ class Policy(Protocol):
 def robot_state(posture: Posture, grip: Grip, gripper: Gripper) -> Array:
     closure = (posture.others[gripper.joint] - gripper.open) / (gripper.closed - gripper.open)
     return np.array([*posture.tip.translation, *posture.tip.rotation.T[:2].ravel(), closure, grip is Grip.CONTACT])
-
-
-def resized(image: Rgb, size_px: tuple[int, int]) -> Rgb:
-    """The whole image at this width and height. Recording, training and running all scale with this."""
-    if image.shape[1::-1] == size_px:
-        return image
-    return np.asarray(cv2.resize(image, size_px, interpolation=cv2.INTER_AREA), np.uint8)

@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-import cv2
-import numpy as np
 from pydantic import StringConstraints
 
 from embodied_ros.config import Section, read_limited, validate
 from embodied_ros.errors import ConfigError
-from embodied_ros.policy.observation import Rgb
 
 MAX_BYTES = 500_000_000
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
@@ -26,11 +23,6 @@ class Question(Section):
     """As it is to be asked."""
     answer: Text
     """As it is to be given."""
-
-    def picture(self) -> Rgb:
-        if (pixels := cv2.imread(self.image, cv2.IMREAD_COLOR)) is None:
-            raise ConfigError(f"{self.image}: not a picture that can be read")
-        return np.ascontiguousarray(pixels[..., ::-1], np.uint8)
 
 
 def read_questions(path: Path) -> list[Question]:

@@ -7,11 +7,12 @@ from torch import Tensor, nn
 from transformers import DynamicCache
 
 from embodied_ros.errors import ConfigError
+from embodied_ros.pictures import Rgb, resized
 from embodied_ros.planning.model import with_cache
 from embodied_ros.policy.bins import median
 from embodied_ros.policy.contract import ACTION_NAMES
-from embodied_ros.policy.observation import Rgb, resized
 from embodied_ros.policy.rt2 import Rt2
+from embodied_ros.vlm import embedded, image_tokens, read
 
 MAX_PLAN_TOKENS = 24
 
@@ -37,7 +38,7 @@ class Rt2Decoder(nn.Module):
         if self._token_by_token:
             bins = self._greedy(x, self._head, prompts.action_ids, 1 + network.blanks.shape[1], lambda _: False)
             return torch.tensor(bins).view(-1, len(ACTION_NAMES))
-        hidden = network.read(torch.cat([x, network.blanks], 1))[0, x.shape[1] - 1 :]
+        hidden = read(network.vlm, torch.cat([x, network.blanks], 1))[0, x.shape[1] - 1 :]
         return median(hidden @ self._head.T).view(-1, len(ACTION_NAMES))
 
     def prompt(self, images: Tensor, state: Tensor, task: str, ids: list[int]) -> Tensor:
@@ -46,8 +47,8 @@ class Rt2Decoder(nn.Module):
         frame = {"images": images[None], "state": state[None], "pairs": first[None] == 0, "prompted": first}
         dtype = network.vlm.dtype
         with torch.autocast(state.device.type, dtype, enabled=dtype != torch.float32):
-            visual, _ = network.look(frame | {"texts": network.gists([task])[None].to(state)})
-        return network.embedded(torch.tensor([ids], device=state.device), visual)
+            visual, _ = network.look(frame | {"texts": self._prompts.gist(task)[None, None].to(state)})
+        return embedded(network.vlm, torch.tensor([ids], device=state.device), visual)
 
     @torch.inference_mode()
     def answer(self, image: Rgb, question: str, max_tokens: int = 64) -> str:
@@ -57,7 +58,7 @@ class Rt2Decoder(nn.Module):
         pixels = torch.from_numpy(resized(image, network.settings.image_size_px)).to(device)
         ids = torch.tensor([self._prompts.question(question)], device=device)
         return self._write(
-            network.embedded(ids, network.image_tokens(pixels[None, None])), max_tokens, lambda _: False
+            embedded(network.vlm, ids, image_tokens(network.vlm, pixels[None])), max_tokens, lambda _: False
         ).strip()
 
     def _write(self, x: Tensor, limit: int, complete: Callable[[str], bool]) -> str:
@@ -74,7 +75,7 @@ class Rt2Decoder(nn.Module):
         vlm, chosen = self.network.vlm, []
         cache = with_cache(vlm.model.text_model, DynamicCache())
         for _ in range(limit):
-            chosen.append(int((head @ self.network.read(x, **cache)[0, -1]).argmax()))
+            chosen.append(int((head @ read(vlm, x, **cache)[0, -1]).argmax()))
             if done(chosen):
                 break
             x = vlm.get_input_embeddings().weight[ids[chosen[-1]] if ids else chosen[-1]][None, None]

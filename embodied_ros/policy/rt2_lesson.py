@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from embodied_ros.policy.examples import VALIDATION_EVERY, Examples, stacked
+from embodied_ros.pictures import read_picture, resized
+from embodied_ros.policy.examples import VALIDATION_EVERY, Examples
 from embodied_ros.policy.imitation import Lesson, action_batch
-from embodied_ros.policy.observation import resized
 from embodied_ros.policy.phrases import Phrases, one_of
 from embodied_ros.policy.questions import Question
 from embodied_ros.policy.rt2 import Rt2
@@ -18,11 +18,10 @@ from embodied_ros.training.checkpoint import Checkpoint
 from embodied_ros.training.loop import Group
 
 INDIRECT_SHARE = 0.15
-"""Of the tasks that have indirect requests. These are spread evenly over acting at once, planning, and acting on a plan."""
+"""Of the tasks that have indirect requests, spread evenly over acting at once, planning, and acting on a plan."""
 TOKEN_BY_TOKEN_SHARE = 0.15
 WHOLE_CHUNK_SHARE = 0.3
 """The other batches stop after half of it. Later steps run only when inference is late."""
-_CALIBRATION_FRAMES = 256
 
 
 class Rt2Lesson(Lesson):
@@ -40,10 +39,7 @@ class Rt2Lesson(Lesson):
         robot_share: float,
     ) -> None:
         if model.connector:
-            random = np.random.default_rng(0)
-            images = stacked([examples.draw(random, False) for _ in range(_CALIBRATION_FRAMES)])["images"]
-            with torch.no_grad():
-                model.connector.calibrate(torch.cat([model.patches(part) for part in images.split(16)]))
+            model.connector.calibrate(model.vlm, examples)
         super().__init__(model, model.settings, examples, phrases, start)
         self._indirect = phrases.indirect if self.settings.plans else {}
         self._robot_share = robot_share if questions else 1.0
@@ -75,7 +71,7 @@ class Rt2Lesson(Lesson):
         if asking := [random for random in examples if random not in robot]:
             pool, prompts = self._questions[validation], self.model.prompts
             asked = [pool[random.integers(len(pool))] for random in asking]
-            images = np.stack([resized(each.picture(), self.settings.image_size_px) for each in asked])
+            images = np.stack([resized(read_picture(each.image), self.settings.image_size_px) for each in asked])
             texts = padded(
                 [prompts.question(each.question) for each in asked], [prompts.answer(each.answer) for each in asked]
             )
@@ -99,7 +95,7 @@ class Rt2Lesson(Lesson):
                     (request, prompts.for_plan(request), prompts.plan(task)),
                     (task, prompts.for_action(request, task), []),
                 )[random.integers(3)]
-            gists.append(self.model.gists(texts))
+            gists.append(torch.stack([prompts.gist(text) for text in texts]))
             asked.append(prompt)
             answers.append(answer)
         frames = torch.arange(len(drawn))

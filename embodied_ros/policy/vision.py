@@ -84,6 +84,11 @@ def state_features(state: Tensor) -> Tensor:
 STATE_FEATURES = state_features(torch.zeros(len(STATE_NAMES))).numel()
 
 
+def transformer(depth: int) -> nn.Module:
+    options = {"dropout": 0.0, "activation": "gelu", "batch_first": True, "norm_first": True}
+    return nn.Sequential(*(nn.TransformerEncoderLayer(WIDTH, 4, 3 * WIDTH, **options) for _ in range(depth)))  # type: ignore[arg-type]
+
+
 class Resampler(nn.Module):
     """FiLM on the task, pooling by attention as in TokenLearner, and a transformer with `outputs` queries."""
 
@@ -103,12 +108,7 @@ class Resampler(nn.Module):
         self.token, self.summary = nn.Linear(token_size, WIDTH), nn.Linear(tokens * token_size + STATE_FEATURES, WIDTH)
         self.kinds = nn.Parameter(torch.randn(1, tokens, WIDTH) * 0.3)
         self.steps = nn.Parameter(torch.randn(1, outputs, WIDTH) * 0.3)
-        self.blocks = nn.Sequential(
-            *(
-                nn.TransformerEncoderLayer(WIDTH, 4, 3 * WIDTH, 0.0, "gelu", batch_first=True, norm_first=True)
-                for _ in range(3)
-            )
-        )
+        self.blocks = transformer(3)
         self.norm, self.target = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, TARGET_SIZE)
 
     def forward(self, maps: Tensor, state: Tensor, texts: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:

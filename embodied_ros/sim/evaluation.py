@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embodied_ros.motion.kinematics import Array
-from embodied_ros.policy.observation import Observation, Policy, robot_state
+from embodied_ros.policy.observation import Observation, Policy
 from embodied_ros.policy.phrases import Phrases, one_of
 from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.sim.trials import Stage, evaluation_trial
@@ -77,9 +77,7 @@ def foretell(
             name = one_of([each for each in stage.world.objects if each not in trial.present] or ["pizza"], random)
         elif situation == "parked short":
             name = max(trial.present, key=lambda each: seen[each].translation[0])
-        assert stage.robot.gripper
-        state, text = robot_state(body.posture(), body.status().gripper, stage.robot.gripper), PICK_TEXT.format(name)
-        (value,) = values(Observation(trial.eyes.images(), state, text), [text])
+        (value,) = values(trial.observation(text := PICK_TEXT.format(name)), [text])
         if situation != "absent":
             with contextlib.suppress(SkillError):
                 PolicySkills(stage.robot, trial.eyes, policy).pick(body, text)

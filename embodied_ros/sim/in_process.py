@@ -1,6 +1,7 @@
 """The simulator, the gate and the skills in one process, stepped as fast as they go."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
 
 import pinocchio as pin
 
@@ -12,7 +13,7 @@ from embodied_ros.motion.gripper_guard import gripper_trajectory
 from embodied_ros.motion.kinematics import Array, Kinematics, Posture
 from embodied_ros.motion.planar import Pose2
 from embodied_ros.motion.senses import Odometry
-from embodied_ros.policy.observation import Rgb
+from embodied_ros.pictures import Rgb
 from embodied_ros.sim.mujoco_sim import Cameras, Simulation
 from embodied_ros.sim.scene import Scene, locate
 from embodied_ros.skills.body import PERIOD_S, SkillCode, SkillError
@@ -28,6 +29,7 @@ class SimulatedBody:
         self.gate = Gate(robot, kinematics)
         self._world = world
         self._due_s = self.time_s()
+        self._watch: tuple[float, float, Callable[[], None]] | None = None
         self._deadline_s = self.time_s() + limit_s
         self._sense()
         self.gate.set_armed(True, self._now())
@@ -53,6 +55,17 @@ class SimulatedBody:
         """Where each object really is."""
         return locate(self._world, {name: pose.translation for name, pose in self.simulation.object_poses().items()})
 
+    @contextlib.contextmanager
+    def every(self, period_s: float, callback: Callable[[], None]) -> Iterator[None]:
+        """Meanwhile, call back at the start, after each period, and at the end."""
+        callback()
+        self._watch = self.time_s() + period_s, period_s, callback
+        try:
+            yield
+        finally:
+            self._watch = None
+        callback()
+
     def step(self, command: Command | None = None) -> None:
         self.gate.heartbeat(self._lease, self._now())
         if command is not None:
@@ -60,6 +73,10 @@ class SimulatedBody:
         self._due_s += PERIOD_S
         while self.time_s() < self._due_s - 1e-9:
             self._tick()
+        if self._watch and self.time_s() >= self._watch[0] - 1e-9:
+            due_s, period_s, callback = self._watch
+            self._watch = due_s + period_s, period_s, callback
+            callback()
         if (status := self.status()).lease != self._lease:
             raise SkillError(SkillCode.STOPPED, status.error_msg)
         if self.time_s() > self._deadline_s:

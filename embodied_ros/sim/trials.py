@@ -13,6 +13,7 @@ from embodied_ros.description.world import Place, World
 from embodied_ros.errors import ConfigError
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.motion.planar import Pose2
+from embodied_ros.policy.observation import Observation, robot_state
 from embodied_ros.sim.in_process import SimulatedBody, SimulatedEyes
 from embodied_ros.sim.scene import Scene, arrange, room_on
 from embodied_ros.skills.navigation import Navigation
@@ -56,6 +57,11 @@ class Trial:
     def __exit__(self, *_: object) -> None:
         self.eyes.close()
 
+    def observation(self, text: str) -> Observation:
+        assert self.stage.robot.gripper
+        state = robot_state(self.body.posture(), self.body.status().gripper, self.stage.robot.gripper)
+        return Observation(self.eyes.images(), state, text)
+
     def lifted(self) -> str:
         """The object that is off its surface and in the gripper, if any."""
         tip, poses = self.body.posture().tip.translation, self.body.simulation.object_poses()
@@ -77,7 +83,8 @@ class Trial:
         pose = Pose2.of(Pose2(*self.world.places[place].pose).in_space() * Pose2(-short_m, 0, 0).in_space())
         world = self.world.model_copy(update={"places": {place: Place(pose=pose)}})
         Navigation(self.stage.robot, world).go_to(self.body, place)
-        self.place = place
+        self.place, places = place, self.body.places()
+        self.present = [name for name, at in places.items() if at in (place, "hand")]
 
 
 def evaluation_trial(stage: Stage, seed: int, short_m: float = 0.0) -> tuple[Trial, str]:

@@ -95,13 +95,13 @@ class Checkpoint:
                 )
         model.load_state_dict(tensors, strict=False)
 
-    def start(self, model: torch.nn.Module, but: tuple[str, ...] = ()) -> None:
+    def start(self, model: torch.nn.Module) -> None:
         """Give a model, which may have other cameras or outputs, every tensor that fits it."""
         wanted = learned_state(model)
         fitting = {
             key: each for key, each in self.tensors().items() if key in wanted and wanted[key].shape == each.shape
         }
-        model.load_state_dict({key: each for key, each in fitting.items() if not key.endswith(but)}, strict=False)
+        model.load_state_dict(fitting, strict=False)
 
 
 def learned_state(model: torch.nn.Module) -> dict[str, torch.Tensor]:

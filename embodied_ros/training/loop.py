@@ -1,4 +1,4 @@
-"""The training loop. A batch depends on the seed and the step alone, so resuming or adding processes changes nothing."""
+"""The training loop. A batch depends on the seed and the step alone, not on resuming or on the processes."""
 
 import math
 import time
@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.state import AcceleratorState
 from accelerate.utils import send_to_device
 from tqdm import tqdm
 
@@ -78,11 +79,12 @@ class _Batches(torch.utils.data.Dataset):
 def train(build: Callable[[], Job], schedule: Schedule, folder: Path, command: str) -> Run:
     """Train into `folder`, going on from where an earlier run there was cut off."""
     device = choose_device(schedule.device)
-    accelerator = Accelerator(
-        cpu=device.type == "cpu",
-        mixed_precision="bf16" if has_bfloat16(device) and not schedule.float32 else "no",
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
-    )
+    sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
+    AcceleratorState._reset_state(
+        reset_partial_state=True
+    )  # Accelerate would hold a second run to the first's options.
+    precision = "bf16" if has_bfloat16(device) and not schedule.float32 else "no"
+    accelerator = Accelerator(cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=[sharing])
     if schedule.batch % accelerator.num_processes:
         raise ConfigError(f"a batch of {schedule.batch} cannot be shared by {accelerator.num_processes} processes")
     keep_freed_memory()

@@ -1,12 +1,13 @@
-<!-- The nodes, which are the same for every robot. The including file sets robot, world, namespace, role, armed,
-     use_sim_time, state_file, policy and affordance. -->
+<!-- The nodes, which are the same for every robot. The including file sets robot, world, skills, namespace,
+     role, armed, use_sim_time, state_file, policy, affordance and detector. -->
 <launch>
-  <arg name="skills" default="$(find-pkg-share embodied_ros)/config/skills.yaml" description="The skills file."/>
   <arg name="model" default="" description="The planner's language model, if not the default."/>
   <arg name="planner_parameters" default="$(find-pkg-share embodied_ros)/config/planner.yaml"
        description="A ROS parameter file for the planner."/>
   <arg name="policy_parameters" default="$(find-pkg-share embodied_ros)/config/policy.yaml"
        description="A ROS parameter file for vla_controller."/>
+  <arg name="detector_parameters" default="$(find-pkg-share embodied_ros)/config/detector.yaml"
+       description="A ROS parameter file for gvl_detector."/>
   <arg name="markers" default="false" description="Publish object_poses from the markers that a camera sees."/>
   <arg name="marker_camera" default="" description="That camera, if not the default."/>
   <arg name="moveit" default="false" description="Start moveit_skills."/>
@@ -51,6 +52,18 @@
     </node>
   </group>
 
+  <group unless="$(equals $(var detector) none)">
+    <let name="detector" value="none" if="$(equals $(var detector) examples)"/>
+    <node pkg="embodied_ros" exec="gvl_detector" namespace="$(var namespace)" output="screen"
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+      <param name="use_sim_time" value="$(var use_sim_time)"/>
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="skills" value="$(var skills)" type="str"/>
+      <param name="model" value="$(var detector)" type="str"/>
+      <param from="$(var detector_parameters)"/>
+    </node>
+  </group>
+
   <node pkg="embodied_ros" exec="saycan_planner" namespace="$(var namespace)" output="screen"
         unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
     <param name="world" value="$(var world)" type="str"/>
@@ -58,6 +71,7 @@
     <param name="model" value="$(var model)" type="str"/>
     <param name="state_file" value="$(var state_file)" type="str"/>
     <param name="policy_server" value="$(var policy_server)" type="str"/>
+    <param name="detector" value="$(not $(equals $(var detector) none))"/>
     <param from="$(var planner_parameters)"/>
   </node>
 </launch>

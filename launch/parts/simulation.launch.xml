@@ -2,6 +2,7 @@
 <launch>
   <arg name="robot" default="$(find-pkg-share embodied_ros)/config/kitchen_robot.yaml" description="The robot file."/>
   <arg name="world" default="$(find-pkg-share embodied_ros)/config/kitchen.yaml" description="The world file."/>
+  <arg name="skills" default="$(find-pkg-share embodied_ros)/config/skills.yaml" description="The skills file."/>
   <arg name="namespace" default="/" description="Of every node."/>
   <arg name="seed" default="0" description="Varies the objects' poses, the lighting and the colours of surfaces."/>
   <arg name="odometry_drift" default="0.0" description="The share by which odometry is off."/>
@@ -12,6 +13,8 @@
        description="rt1, rt2, a checkpoint's folder, or none for the classical skills. auto is rt1 for the bundled robot in the bundled kitchen, and otherwise none."/>
   <arg name="affordance" default="auto"
        description="A checkpoint's folder, or none. auto is the shipped one for a shipped policy."/>
+  <arg name="detector" default="auto"
+       description="As for the robot launch file. auto is the shipped value model for a shipped policy with the bundled world and skills, and otherwise none."/>
 
   <group scoped="false" if="$(equals $(var policy) auto)">
     <let name="policy" value="none"/>
@@ -23,6 +26,14 @@
     <let name="affordance" value="none"/>
     <let name="affordance" value="affordance" if="$(equals $(var policy) rt1)"/>
     <let name="affordance" value="affordance" if="$(equals $(var policy) rt2)"/>
+  </group>
+  <group scoped="false" if="$(equals $(var detector) auto)">
+    <let name="detector" value="none"/>
+    <group scoped="false" if="$(equals $(var affordance) affordance)">
+      <group scoped="false" if="$(equals $(var world) $(find-pkg-share embodied_ros)/config/kitchen.yaml)">
+        <let name="detector" value="value" if="$(equals $(var skills) $(find-pkg-share embodied_ros)/config/skills.yaml)"/>
+      </group>
+    </group>
   </group>
   <group scoped="false" if="$(var local)">
     <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>

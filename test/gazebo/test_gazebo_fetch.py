@@ -14,7 +14,8 @@ from embodied_ros.nodes.messages import from_pose, from_vector
 from embodied_ros.sim.gazebo_install import find_gazebo
 from support import ROBOT, WORLD
 
-SERVERS = ("navigate_skill", "arm_skills")
+SERVERS = ("navigate_skill", "arm_skills", "vla_controller")
+LEARNED = {"policy": "rt1", "affordance": "affordance"}
 
 
 @pytest.fixture(autouse=True)
@@ -43,18 +44,18 @@ def test_a_fetch_in_gazebo_and_nothing_left_after_a_kill(graph, robot, kinematic
     graph.launch("gazebo", graph="false", seed=1)
     graph.start_node("motion_gate", robot=ROBOT, armed=True)
     for name in SERVERS:
-        graph.start_node(name, robot=ROBOT, world=WORLD)
+        graph.start_node(name, robot=ROBOT, world=WORLD, **(LEARNED if name == "vla_controller" else {}))
     graph.wait_for_robot(*SERVERS)
     before = graph.places()
 
-    def do(skill, target):
-        result = graph.skill(skill, target).result()
+    def do(skill, target, server=None):
+        result = graph.skill(skill, target, server).result()
         assert result.error_code == 0, result.error_msg
 
     do("go_to", "table")
     red, green, blue = pixel_of(graph, kinematics, robot, "7up can")
     assert green > 1.3 * max(red, blue)
-    do("pick", "energy bar")
+    do("pick", "energy bar", "vla_controller")
     assert graph.places() == before | {"energy bar": "hand"}
     do("go_to", "user")
     do("place", "energy bar")

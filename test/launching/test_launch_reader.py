@@ -20,13 +20,38 @@ def parameters(node):
 def test_the_simulation_is_armed_and_stays_on_this_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
     nodes = read(tmp_path, "sim", seed="4", namespace="left", model="123")
-    assert set(nodes) == {"mujoco_sim", "motion_gate", "navigate_skill", "arm_skills", "saycan_planner"}
+    assert set(nodes) == {
+        "mujoco_sim",
+        "motion_gate",
+        "navigate_skill",
+        "arm_skills",
+        "vla_controller",
+        "saycan_planner",
+    }
     assert parameters(nodes["mujoco_sim"])["seed"] == 4
     assert parameters(nodes["saycan_planner"])["model"] == "123"
     assert parameters(nodes["motion_gate"])["armed"] is True
     for node in nodes.values():
         assert node.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
         assert "__ns:=/left" in node.remaps
+
+
+@pytest.mark.parametrize(
+    ("arguments", "models"),
+    [
+        ({}, ("rt1", "affordance")),
+        ({"policy": "rt2", "world": "mine.yaml"}, ("rt2", "affordance")),
+        ({"policy": "my/policy"}, ("my/policy", "none")),
+        ({"policy": "none"}, None),
+        ({"robot": "mine.yaml"}, None),
+        ({"world": "mine.yaml"}, None),
+    ],
+)
+def test_the_shipped_models_are_the_default_only_where_they_were_trained(tmp_path, arguments, models):
+    nodes = read(tmp_path, "sim", **arguments)
+    given = parameters(nodes["vla_controller"]) if "vla_controller" in nodes else None
+    assert (given and (given["policy"], given["affordance"])) == models
+    assert parameters(nodes["saycan_planner"])["policy_server"] == ("vla_controller" if models else "arm_skills")
 
 
 def test_a_robot_cannot_be_launched_armed_and_roles_split_it(tmp_path):

@@ -4,9 +4,9 @@ import argparse
 import json
 import re
 from itertools import count
-from random import Random
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,14 +15,13 @@ from embodied_ros.errors import ConfigError
 from embodied_ros.files import share_directory
 from embodied_ros.planning import local, prompt
 from embodied_ros.planning.cases import Expected, achieves, read_cases
-from embodied_ros.planning.model import load_model
 from embodied_ros.planning.outcomes import Code, PlanError
 from embodied_ros.planning.planner import Planner
 from embodied_ros.planning.skills import Skill, SkillsFile
 from embodied_ros.planning.state import WorldState
-from embodied_ros.planning.tuning import train
-from embodied_ros.planning.tuning.rooms import make_room, vocabulary
-from embodied_ros.training.lora import attach
+from embodied_ros.planning.tuning import lesson
+from embodied_ros.planning.tuning.rooms import vocabulary
+from embodied_ros.training import loop
 
 CASE = {"id": 1, "instruction": "go to the table", "places": ["user", "table"], "objects": [], "robot_at": "user"}
 
@@ -181,17 +180,14 @@ def test_bench_saycan_compares_equal_choices(command, monkeypatch):
     assert result["ratio"] == result["baseline_s"] / result["ours_s"]
 
 
-def test_a_training_update_lowers_the_loss(small, built_in, monkeypatch):
-    monkeypatch.setattr(train, "TASKS_PER_ROOM", 2)
-    model, tokenizer = load_model(small)
-    weights = {name: weight.requires_grad_() for name, weight in train.new_weights(model).items()}
-    attach(model, weights)
-    room = make_room(Random(0), built_in)
-    before = train.room_loss(model, tokenizer, room, Random(0))
-    before.backward()
-    for weight in weights.values():
-        weight.data -= 1e-4 * weight.grad.sign()
-    assert train.room_loss(model, tokenizer, room, Random(0)) < before
+def test_training_gives_an_adapter_that_lowers_the_loss(small, monkeypatch, tmp_path):
+    monkeypatch.setattr(lesson, "TASKS_PER_ROOM", 2)
+    monkeypatch.setattr(loop, "VALIDATION_BATCHES", 1)
+    with torch.no_grad():
+        before = lesson.Adapted(small, None)([0])["answer"]
+    loop.train(lambda: lesson.PlannerLesson(small, None), loop.Schedule(3, 1, 2e-3), tmp_path, "")
+    with torch.no_grad():
+        assert lesson.Adapted(small, str(tmp_path / "adapter.safetensors"))([0])["answer"] < before
 
 
 def test_no_evaluation_room_shares_an_object_with_training():

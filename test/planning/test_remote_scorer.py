@@ -1,45 +1,23 @@
 """The remote scorer against a local stand-in for /v1/completions, which answers with a real model's numbers."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 import torch
 
-from embodied_ros.planning import remote
 from embodied_ros.planning.outcomes import Code, PlanError
 from embodied_ros.planning.planner import Planner
 from embodied_ros.planning.remote import RemoteScorer
 from embodied_ros.planning.settings import PlannerSettings
+from support.server import serving
 
 CONTEXT = 'User: "un café, vite"\nRobot: I will'
 TEXTS = [" find the tea,", " find the café,", " go to the user,", " done."]
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append((self.path, self.headers["Authorization"], request))
-        if answer := self.server.answer(request):
-            self.send_response(answer[0])
-            self.end_headers()
-            self.wfile.write(json.dumps(answer[1]).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(remote, "FIRST_PAUSE_S", 0.0)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.released = [], threading.Event()
-        server.settings = PlannerSettings(model="served", server_url=f"http://127.0.0.1:{server.server_port}/v1")
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+def server():
+    with serving() as server:
+        server.settings = PlannerSettings(model="served", server_url=server.url)
         yield server
-        server.released.set()
-        server.shutdown()
 
 
 def completions(request, logprobs):

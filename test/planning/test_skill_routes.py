@@ -36,8 +36,9 @@ def route(skills, state, text):
 def test_the_built_in_skills_and_their_servers(built_in, room):
     wired = {option.text: (option.skill, option.target, option.server) for option in built_in.options(room)}
     assert wired["bring it to the user"] == ("go_to", "user", "navigate_skill")
-    assert wired["put down the cola"] == ("place", "cola", "arm_skills")
-    assert built_in.servers == {"navigate_skill", "arm_skills"}
+    assert wired["put down the cola"] == ("place", "cola", "vla_controller")
+    assert built_in.servers == {"navigate_skill", "vla_controller"}
+    assert built_in.with_policy_on("arm_skills").servers == {"navigate_skill", "arm_skills"}
 
 
 def test_a_full_hand_is_emptied_first(built_in, room):

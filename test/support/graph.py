@@ -1,6 +1,7 @@
 """Real node processes in a private ROS domain, and a plain rclpy node to watch and call them as a user's would."""
 
 import contextlib
+import gc
 import json
 import os
 import subprocess
@@ -33,6 +34,8 @@ START_S = 90
 @contextlib.contextmanager
 def ros_graph(**environment):
     """One at a time, because the domain is set in this process's environment. None unsets a variable."""
+    gc.collect()
+    gc.freeze()  # With torch loaded, a full collection halts this process for longer than the watchdogs allow.
     with private_domain() as domain, mock.patch.dict(os.environ), contextlib.ExitStack() as stack:
         for name, value in (domain | environment).items():
             os.environ.pop(name, None) if value is None else os.environ.update({name: value})

@@ -1,11 +1,22 @@
 """Downloads and builds what the tests need."""
 
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 from embodied_ros.hub import fetch_model
-from support import TINY_MODEL
+from embodied_ros.policy.settings import TEXT_MODEL, VLM
+from support import CV_BRIDGE, TINY_MODEL
+
+OLDER = ("cv-bridge==1.13.0.post0", "numpy==1.26.4", "opencv-python-headless==4.10.0.84")
 
 if __name__ == "__main__":
-    fetch_model(TINY_MODEL)
+    for name in (TINY_MODEL, TEXT_MODEL, VLM):
+        fetch_model(name)
+    if not CV_BRIDGE.exists():
+        draft = CV_BRIDGE.with_suffix(".draft")
+        options = ["--quiet", "--no-deps", "--upgrade", "--target", draft]
+        subprocess.run([sys.executable, "-m", "pip", "install", *options, *OLDER], check=True)
+        draft.rename(CV_BRIDGE)
     runpy.run_path(str(Path(__file__).parents[1] / "peers" / "peer_interfaces.py"), run_name="__main__")

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_the_programming_examples(graph):
     asker, plain_server, moving_server = re.findall(r"```python\n(.*?)```", (DOCS / "programming.md").read_text(), re.S)
-    graph.launch("sim", model=TINY_MODEL)
+    graph.launch("sim", model=TINY_MODEL, policy="none")
     asked = subprocess.run([sys.executable, "-c", asker], capture_output=True, text=True, timeout=200)
     assert asked.stdout.splitlines()[-1].startswith("0  ['find the apple'"), asked.stderr
 

@@ -32,7 +32,7 @@ def _live(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planner")
     skills = variant("skills.yaml", folder / "skills.yaml", skills=OWN_SKILLS)
     with ros_graph() as graph:
-        graph.start("fake", sys.executable, FAKE_SKILLS, "navigate_skill", "arm_skills", "my_skills")
+        graph.start("fake", sys.executable, FAKE_SKILLS, "navigate_skill", "vla_controller", "my_skills")
         graph.start_node(
             "saycan_planner", world=WORLD, skills=skills, model=TINY_MODEL, state_file=folder / "state.json", threads=1
         )
@@ -152,13 +152,13 @@ def test_a_missing_server_is_named_before_anything_moves(live):
     live.wait(
         lambda: (
             live.node.count_publishers("/my_skills/_action/status")
-            and not live.node.count_publishers("/arm_skills/_action/status")
+            and not live.node.count_publishers("/vla_controller/_action/status")
         )
     )
     result = live.instruct("bring me the apple").result()
     assert (result.error_code, events(live)) == (Result.SKILL_UNAVAILABLE, [])
-    assert "/arm_skills" in result.error_msg
-    live.start("fake", sys.executable, FAKE_SKILLS, "navigate_skill", "arm_skills", "my_skills")
+    assert "/vla_controller" in result.error_msg
+    live.start("fake", sys.executable, FAKE_SKILLS, "navigate_skill", "vla_controller", "my_skills")
     live.wait_for_robot("saycan_planner", gate=False)
 
 

@@ -1,4 +1,4 @@
-"""sim.launch.xml with the smallest real model, judged from the simulator. The tests build on one another."""
+"""sim.launch.xml with real models, judged from the simulator. The tests build on one another."""
 
 import signal
 
@@ -7,7 +7,7 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 
 from embodied_ros.action import ExecuteInstruction, ExecuteSkill
-from embodied_ros.msg import GateStatus
+from embodied_ros.msg import EndEffectorDelta, GateStatus
 from embodied_ros.srv import CorrectWorldState
 from support import TINY_MODEL
 from support.graph import START_S, ros_graph
@@ -19,7 +19,7 @@ Result = ExecuteInstruction.Result
 def live():
     with ros_graph() as graph:
         graph.launch("sim", model=TINY_MODEL, seed=11)
-        graph.wait_for_robot("navigate_skill", "arm_skills", "saycan_planner")
+        graph.wait_for_robot("navigate_skill", "arm_skills", "vla_controller", "saycan_planner")
         graph.statuses = graph.record(GateStatus, "gate_status")
         graph.twists = graph.record(Twist, "cmd_vel")
         yield graph
@@ -47,7 +47,10 @@ def until_at_rest(graph):
 
 def test_an_object_is_moved(live):
     before = live.places()
-    succeeds(live, "put the apple on the table")
+    with live.recording(EndEffectorDelta, "ee_delta") as deltas:
+        succeeds(live, "put the apple on the table")
+    assert {delta.header.frame_id for delta in deltas} == {"base_link"}
+    assert {status.owner for status in live.statuses} == {"", "navigate_skill", "vla_controller"}
     assert live.places() == before | {"apple": "table"}
 
 
@@ -112,6 +115,22 @@ def test_a_skill_server_that_dies_ends_the_goal_and_the_motion(live, number):
 def test_a_skill_says_why_it_did_not_work(live, skill, target, fields, code, words):
     result = live.skill(skill, target, **fields).result()
     assert (result.error_code, result.hand) == (code, ExecuteSkill.Result.HAND_EMPTY)
+    assert words in result.error_msg
+
+
+@pytest.mark.parametrize(
+    ("skill", "target", "code", "words"),
+    [
+        ("pick", "pizza", ExecuteSkill.Result.INVALID_GOAL, "pizza"),
+        ("pick", "", ExecuteSkill.Result.INVALID_GOAL, "needs a target"),
+        ("pick", "sponge", ExecuteSkill.Result.FAILED, "do not show the sponge"),
+        ("place", "sponge", ExecuteSkill.Result.FAILED, "holds nothing"),
+    ],
+)
+def test_the_policy_is_not_run_where_it_cannot_work(live, skill, target, code, words):
+    with live.recording(EndEffectorDelta, "ee_delta") as deltas:
+        result = live.skill(skill, target, server="vla_controller").result()
+    assert (result.error_code, deltas) == (code, [])
     assert words in result.error_msg
 
 

@@ -1,0 +1,33 @@
+"""Images as arrays."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from embodied_ros.errors import ConfigError
+
+Rgb = NDArray[np.uint8]
+"""Height, width, and red, green and blue."""
+SHARP_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+"""With colour at full resolution."""
+
+
+def resized(image: Rgb, size_px: tuple[int, int]) -> Rgb:
+    """The whole image at this width and height. Recording, training and running all scale with this."""
+    if image.shape[1::-1] == size_px:
+        return image
+    return np.asarray(cv2.resize(image, size_px, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def shrunk(image: Rgb, side_px: int) -> Rgb:
+    """In proportion, with no side longer than this."""
+    scale = min(1.0, side_px / max(image.shape[:2]))
+    return resized(image, (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))))
+
+
+def read_picture(path: Path | str) -> Rgb:
+    if not Path(path).is_file() or (pixels := cv2.imread(str(path), cv2.IMREAD_COLOR)) is None:
+        raise ConfigError(f"{path}: not a picture that can be read")
+    return np.ascontiguousarray(pixels[..., ::-1], np.uint8)

@@ -1,0 +1,1 @@
+"""Progress values and verdicts: GVL, a tuned value model, and values from examples."""
