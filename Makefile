@@ -11,7 +11,7 @@ demo-gazebo: $(INSTALLED)
 	$(BIN)/embodied-ros demo --sim gazebo
 
 setup: $(INSTALLED)
-	$(BIN)/python -c "from embodied_ros import hub; from embodied_ros.planning.settings import PlannerSettings; from embodied_ros.policy.settings import TEXT_MODEL; hub.fetch_model(PlannerSettings().model); hub.fetch_model(TEXT_MODEL)"
+	$(BIN)/python -m embodied_ros.default_models
 
 test: test-setup
 	$(BIN)/pytest

@@ -1,4 +1,5 @@
 import os
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -16,6 +17,12 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def _own_ros_home(tmp_path_factory):
     os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_frame_cache(tmp_path_factory):
+    with mock.patch("embodied_ros.episodes.frames.cache_home", return_value=tmp_path_factory.mktemp("cache")):
+        yield
 
 
 @pytest.fixture(scope="session")

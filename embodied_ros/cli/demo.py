@@ -7,9 +7,11 @@ from typing import Any
 from embodied_ros.cli.options import add_files
 from embodied_ros.cli.progress import add_instruction_arguments, conclude, console, new_run, show
 from embodied_ros.config import load_yaml
+from embodied_ros.default_models import UNDER_SHIPPED_WEIGHTS
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.files import bundled
 from embodied_ros.hub import fetch_model
 from embodied_ros.launching.isolation import private_domain
 from embodied_ros.launching.processes import Launch
@@ -51,7 +53,11 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         attempt.error_code, attempt.error_msg = error.code, error.message
         return conclude(attempt, args.report) | {"objects": {}}
     robot, world = load_robot(args.robot), load_yaml(args.world, World)
-    fetch_model(args.model)  # Here, so that the download's progress shows.
+    for name in (
+        args.model,
+        *UNDER_SHIPPED_WEIGHTS * (args.policy != "none" and args.robot == str(bundled("kitchen_robot.yaml"))),
+    ):
+        fetch_model(name)  # Here, so that the download's progress shows.
     cameras = [camera.topic for camera in (OVERVIEW_CAMERA, *robot.cameras.values())]
     arguments = {
         name: str(getattr(args, name)) for name in ("seed", "model", "policy", "detector", "robot", "world", "skills")

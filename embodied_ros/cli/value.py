@@ -20,7 +20,9 @@ from embodied_ros.value.estimators import Values, read_examples
 from embodied_ros.value.judging import IN_ORDER, PERIODIC_FRAMES, Judgement, Rule, Task
 from embodied_ros.value.labels import copy_episodes, label_episodes, read_labels
 
-MAX_FRAMES = 1000
+MAX_FRAMES = 200
+_METHOD = ("task", "goal", "example", "rule", "frames", "model", "vlm", "image_px", "description_tokens", "features")
+"""The options that labels depend on."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +72,9 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 def _datasets(args: argparse.Namespace, values: Values, task: Task, frames: int) -> dict[str, Any]:
     """Under torchrun each process labels its share, and the first one reports."""
-    from accelerate import PartialState
+    from accelerate import PartialState  # These import torch, which a server's client does without.
+
+    from embodied_ros.training.checkpoint import Checkpoint
 
     datasets = {source.resolve().name: Dataset(source) for source in args.sources}
     if len(datasets) < len(args.sources) or (args.into and len(datasets) > 1) or args.plot:
@@ -79,7 +83,9 @@ def _datasets(args: argparse.Namespace, values: Values, task: Task, frames: int)
     if "LOCAL_RANK" in os.environ and args.device == "cuda":
         values = Values(estimator_settings(args).model_copy(update={"device": f"cuda:{os.environ['LOCAL_RANK']}"}))
     asked = {key: str(value) for key, value in vars(args).items() if key in _METHOD}
-    method = hashlib.sha256(repr(sorted(asked.items())).encode() + _weights(args)).hexdigest()[:12]
+    if not (args.vlm or args.example or args.model == "none"):
+        asked["model"] = Checkpoint.open(args.model, "value").card.sha256
+    method = hashlib.sha256(repr(sorted(asked.items())).encode()).hexdigest()[:12]
     for name, dataset in datasets.items():
 
         def judge(index: int, dataset: Dataset = dataset) -> Judgement:
@@ -102,7 +108,7 @@ def _datasets(args: argparse.Namespace, values: Values, task: Task, frames: int)
         }
         for name, own in labels.items()
     ]
-    ranking.sort(key=lambda row: row["voc"], reverse=True)  # type: ignore[arg-type,return-value]
+    ranking.sort(key=lambda row: row["voc"], reverse=True)
     for row in ranking:
         print(", ".join(f"{key} {value:.2f}" if key == "voc" else f"{key} {value}" for key, value in row.items()))
     if not args.into:
@@ -120,12 +126,3 @@ def _datasets(args: argparse.Namespace, values: Values, task: Task, frames: int)
     copy_episodes(dataset, kept, args.into)
     print(f"{args.into} holds {len(kept)} of the {len(dataset.episodes)} episodes")
     return {"datasets": ranking, "kept": kept}
-
-
-_METHOD = ("task", "goal", "example", "rule", "frames", "model", "vlm", "image_px", "description_tokens", "features")
-
-
-def _weights(args: argparse.Namespace) -> bytes:
-    """A checkpoint's card, which changes when it is trained further."""
-    card = Path(args.model) / "card.json"
-    return card.read_bytes() if card.is_file() else b""

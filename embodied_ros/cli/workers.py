@@ -16,6 +16,7 @@ from tqdm import tqdm
 from embodied_ros.config import load_yaml
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
+from embodied_ros.errors import EmbodiedError
 from embodied_ros.launching.processes import die_with_parent
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.sim.trials import Stage
@@ -46,9 +47,9 @@ def over_seeds(work: Callable[[int], T], seeds: Sequence[int], workers: int, uni
 
     def results() -> Iterator[T]:
         waiting = iter(seeds)
-        running = deque(pool.submit(work, seed) for seed in itertools.islice(waiting, 4 * workers))
+        running = deque(pool.submit(_plainly, work, seed) for seed in itertools.islice(waiting, 4 * workers))
         while running:
-            running.extend(pool.submit(work, seed) for seed in itertools.islice(waiting, 1))
+            running.extend(pool.submit(_plainly, work, seed) for seed in itertools.islice(waiting, 1))
             yield running.popleft().result()
 
     try:
@@ -56,6 +57,14 @@ def over_seeds(work: Callable[[int], T], seeds: Sequence[int], workers: int, uni
             yield iter(bar)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _plainly(work: Callable[[int], T], seed: int) -> T:
+    """Errors that carry a code cannot be sent between processes."""
+    try:
+        return work(seed)
+    except EmbodiedError as error:
+        raise EmbodiedError(str(error)) from None
 
 
 def _start_worker() -> None:

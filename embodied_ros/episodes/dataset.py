@@ -88,7 +88,7 @@ class Dataset:
         columns = self.columns(index, [key for key, each in self.features.items() if each["dtype"] != "video"])
         if len(np.unique(columns["task_index"])) > 1:
             raise ConfigError(f"{self.root}: episode {index} has several tasks, and only one can be copied")
-        slots = columns.pop(layout.EXPERT_TASK, [[]])[0]
+        slots = columns.pop(layout.EXPERT_TASK, np.zeros((1, 0), int))[0]
         return Episode(
             row["tasks"][0],
             {camera: np.stack(list(self.frames(index, camera))) for camera in self.cameras},

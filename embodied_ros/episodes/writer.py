@@ -87,7 +87,7 @@ class DatasetWriter:
         own, *slots = (
             tasks.setdefault(text, len(tasks)) if text else -1 for text in (episode.task, *episode.expert_tasks)
         )
-        columns = episode.columns | {
+        columns: dict[str, Any] = episode.columns | {
             "timestamp": (frames / self._fps).astype(np.float32),
             "frame_index": frames,
             "episode_index": np.full(length, index),

@@ -60,11 +60,12 @@ class GvlDetector(BaseNode):
             if given.cameras and cameras != tuned.settings.cameras:
                 raise ConfigError(f"cameras must be those of the value model: {', '.join(tuned.settings.cameras)}")
             cameras = tuned.settings.cameras
+            self._values.judge(Task(tuned.settings.tasks[0]), [np.zeros((32, 32, 3), np.uint8)] * given.frames)
         for name in set(cameras or ["head"]) - set(robot.cameras):
             raise ConfigError(unknown("camera", name, robot.cameras))
-        for examples in filter(None, self._examples.values()):
-            if not given.vlm:  # Now, so that the first verdict does not wait for the model or for these frames.
-                self._values.judge(Task(examples=examples), examples[0])
+        # Models are tried out now, so that a bad one ends the start, and the first verdict does not wait.
+        for examples in () if given.vlm else filter(None, self._examples.values()):
+            self._values.judge(Task(examples=examples), examples[0])
 
         self._eyes = CameraFeed(self, {name: robot.cameras[name].topic for name in cameras}, robot.watchdog.image_s)
         self._memory = FrameMemory(given.memory_mb * 10**6, 1 / given.rate_hz + 2 * robot.watchdog.image_s)

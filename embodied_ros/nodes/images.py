@@ -32,7 +32,7 @@ _ENCODINGS = {
 
 def image_type(topic: str) -> type[Image] | type[CompressedImage]:
     """By image_transport's naming."""
-    return CompressedImage if topic.endswith(COMPRESSED) else Image  # type: ignore[no-any-return]
+    return CompressedImage if topic.endswith(COMPRESSED) else Image
 
 
 def to_compressed(pixels: Rgb, header: Header) -> CompressedImage:

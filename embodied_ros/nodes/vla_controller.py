@@ -21,7 +21,7 @@ from embodied_ros.nodes.runtime import run_node
 from embodied_ros.nodes.skill_node import SkillNode
 from embodied_ros.policy.affordance import Affordance, probability
 from embodied_ros.policy.fit import require_fit
-from embodied_ros.policy.learned import load_policy
+from embodied_ros.policy.learned import LearnedPolicy, load_policy
 from embodied_ros.policy.observation import STATE_NAMES, Observation, robot_state
 from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.skills.body import SkillCode, SkillError
@@ -50,7 +50,7 @@ class VlaController(SkillNode):
         cv2.setNumThreads(1)
         self._policy = load_policy(given.policy, given.device, given.statistics, given.token_by_token, given.plan)
         self._affordance = None if given.affordance == "none" else Affordance(given.affordance, given.device)
-        models = [self._policy, *filter(None, [self._affordance])]
+        models: list[LearnedPolicy | Affordance] = [self._policy, *filter(None, [self._affordance])]
         for model in models:
             require_fit(model.checkpoint, model.settings, robot, self.body.kinematics)
         topics = {name: robot.cameras[name].topic for model in models for name in model.settings.cameras}

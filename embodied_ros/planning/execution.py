@@ -85,9 +85,15 @@ class Execution:
         assert self._robot is not None
         wrong, self._mistaken = self._state, False
         ways = [each.located(wrong) for each in options if each.effects.holding == "" and each.possible(wrong)]
-        self._state = wrong.released(wrong.robot_at)
         # Should this fail, the state has an empty hand, and the skills refuse to go on with a load they do not know.
-        if not ways or self._robot.execute(replace(ways[0], judged=False)).verdict is not Verdict.SUCCESS:
+        self._state, self._index = wrong.released(wrong.robot_at), self._index + 1
+        if ways:
+            self._report(Status.CHOSEN, scores := (Scored(replace(ways[0], judged=False), 1.0, 1.0, 1.0),))
+            result = self._robot.execute(scores[0].option)
+            self._report(
+                Status.SUCCEEDED if result.verdict is Verdict.SUCCESS else Status.FAILED, scores, result.message
+            )
+        if not ways or result.verdict is not Verdict.SUCCESS:
             raise PlanError(Code.SKILL_FAILED, f"{trouble}; the hand holds something else, which could not be put down")
 
     def _affordances(

@@ -45,7 +45,7 @@ class ValueNetwork(nn.Module):
         tokens, _ = self.resampler(
             maps, state, texts, torch.ones(texts.shape[:2], dtype=torch.bool, device=maps.device)
         )
-        return self.value(tokens).float().sigmoid().view(texts.shape[:2])  # type: ignore[no-any-return]
+        return self.value(tokens).float().sigmoid().view(texts.shape[:2])
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         """An episode rewards its own task when it succeeds. For a task whose object is absent, it is a failure."""

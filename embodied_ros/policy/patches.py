@@ -45,4 +45,4 @@ class PatchResampler(nn.Module):
     def forward(self, found: Tensor, state: Tensor, texts: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
         x = (found.view(-1, *self.mean.shape) - self.mean.to(found)) / self.spread.to(found)
         maps = [context(unfolded(F.relu(self.cells[i](x[:, i])))) for i, context in enumerate(self.contexts)]
-        return self.resampler(torch.stack(maps, 1), state, texts, pairs)  # type: ignore[no-any-return]
+        return self.resampler(torch.stack(maps, 1), state, texts, pairs)

@@ -1,13 +1,14 @@
 """Other ways to ask for a dataset's tasks, so that a policy does not depend on one wording."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from pydantic import Field, StringConstraints
 
 from embodied_ros.config import Name, Section
 
+T = TypeVar("T")
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^{}]*\{\}[^{}]*$")]
 
 
@@ -28,5 +29,5 @@ class Phrases(Section):
         return found
 
 
-def one_of(choices: Sequence[str], random: np.random.Generator) -> str:
-    return choices[random.integers(len(choices))]
+def one_of(choices: Sequence[T], random: np.random.Generator) -> T:
+    return choices[int(random.integers(len(choices)))]

@@ -70,7 +70,7 @@ class Rt2Lesson(Lesson):
             batch["robot"] = self._robot(robot, steps, validation)
         if asking := [random for random in examples if random not in robot]:
             pool, prompts = self._questions[validation], self.model.prompts
-            asked = [pool[random.integers(len(pool))] for random in asking]
+            asked = [one_of(pool, random) for random in asking]
             images = np.stack([resized(read_picture(each.image), self.settings.image_size_px) for each in asked])
             texts = padded(
                 [prompts.question(each.question) for each in asked], [prompts.answer(each.answer) for each in asked]
@@ -87,7 +87,7 @@ class Rt2Lesson(Lesson):
             choices = np.flatnonzero(pairs)
             slots.append(slot := int(choices[-1 if random.random() < 0.25 else 0]))
             texts, task = [self.reworded(text, random) for text in example.texts], example.texts[slot]
-            prompt, answer = prompts.for_action(texts[slot]), []
+            prompt, answer = prompts.for_action(texts[slot]), list[int]()
             if self._indirect.get(task) and random.random() < INDIRECT_SHARE:
                 request = one_of(self._indirect[task], random)
                 texts[slot], prompt, answer = (

@@ -32,7 +32,7 @@ class Sentences:
         tokens = self._tokenizer(texts, return_tensors="pt", padding=True, truncation=True, max_length=MAX_TOKENS)
         with torch.autocast("cpu", enabled=False):
             total = (self._model(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)
-        return torch.nn.functional.normalize(total) * self.size**0.5  # type: ignore[no-any-return]
+        return torch.nn.functional.normalize(total) * self.size**0.5
 
 
 sentences = cache(Sentences)

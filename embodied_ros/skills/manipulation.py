@@ -1,4 +1,4 @@
-"""Picking and placing from object poses. This is also the scripted expert."""
+"""Picking and placing from object poses."""
 
 import pinocchio as pin
 

@@ -50,9 +50,11 @@ class Checkpoint:
 
     @classmethod
     def open(cls, name: str | Path, *kinds: str) -> "Checkpoint":
-        """By folder, or by the name of one that ships with the package, such as `rt1`."""
+        """By folder or, if that holds none, by the name of one that ships with the package, such as `rt1`."""
         shipped = sorted(card.parent.name for card in BUNDLED.glob(f"*/{CARD}"))
-        folder = BUNDLED / name if name in shipped else Path(name).expanduser()
+        folder = Path(name).expanduser()
+        if name in shipped and not (folder / CARD).exists():
+            folder = BUNDLED / name
         if not (path := folder / CARD).is_file():
             raise ConfigError(
                 f"checkpoint {str(name)!r} is neither a folder with a {CARD} nor one of {', '.join(shipped)}"

@@ -1,6 +1,7 @@
 """Putting an unordered set of frames in a row, and laying that row beside an example."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embodied_ros.motion.kinematics import Array
 
@@ -21,7 +22,7 @@ def threaded(distances: Array) -> list[int]:
     return list(route[:-1].tolist())
 
 
-def _improved(route: Array, distances: Array) -> Array | None:
+def _improved(route: NDArray[np.intp], distances: Array) -> NDArray[np.intp] | None:
     here, there = route[:-1], route[1:]
     links = distances[here, there]
     turned = np.triu(links[:, None] + links - distances[here[:, None], here] - distances[there[:, None], there], 2)
@@ -39,22 +40,20 @@ def _improved(route: Array, distances: Array) -> Array | None:
     return None
 
 
-def aligned(scores: Array) -> tuple[Array, float]:
+def aligned(scores: Array) -> Array:
     """For log-likelihoods of each frame (row) at each moment of an example (column), by the forward-backward algorithm:
-    the chance of each moment for each frame if time only runs forward, and the log-likelihood of that."""
+    the chance of each moment for each frame if time only runs forward."""
     count = scores.shape[1]
-    moves = sum(odds * np.eye(count, k=step) for step, odds in enumerate(_STEP_ODDS))
+    moves = np.sum([odds * np.eye(count, k=step) for step, odds in enumerate(_STEP_ODDS)], axis=0)
     moves[:, -1] += 1 - moves.sum(axis=1)
     seen = np.exp(scores - scores.max(axis=1, keepdims=True)) + 1e-12
-    forward, backward, total = np.empty_like(seen), np.ones_like(seen), float(scores.max(axis=1).sum())
+    forward, backward = np.empty_like(seen), np.ones_like(seen)
     belief = np.full(count, 1 / count)
     for index, row in enumerate(seen):
-        forward[index] = belief * row
-        total += np.log(scale := forward[index].sum())
-        forward[index] /= scale
+        forward[index] = belief * row / (belief @ row)
         belief = forward[index] @ moves
     for index in range(len(seen) - 2, -1, -1):
         backward[index] = moves @ (seen[index + 1] * backward[index + 1])
         backward[index] /= backward[index].sum()
     chances = forward * backward
-    return chances / chances.sum(axis=1, keepdims=True), total
+    return chances / chances.sum(axis=1, keepdims=True)

@@ -26,6 +26,8 @@ from embodied_ros.value.settings import ValueSettings
 PATCHES = 240
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _LANDMARKS, _SIGNS = 16, 4
+_ALIGNED_FROM = 8
+"""Fewer frames are each placed by themselves."""
 _EARLY = 0.4
 """What shows in this first share of an example, such as the arm in many poses, is no sign of completion."""
 _SAME_SCENE = 2.5
@@ -78,9 +80,9 @@ class ExampleValues:
 
     def _encode(self, frames: Sequence[Rgb]) -> Tensor:
         self._poll()
-        patch_px, (mean, spread) = self._encoder.config.patch_size, map(torch.tensor, _IMAGENET)
+        patch_px, (mean, deviation) = self._encoder.config.patch_size, map(torch.tensor, _IMAGENET)
         size_px = self._grid[1] * patch_px, self._grid[0] * patch_px
-        pixels = (torch.from_numpy(np.stack([resized(frame, size_px) for frame in frames])) / 255 - mean) / spread
+        pixels = (torch.from_numpy(np.stack([resized(frame, size_px) for frame in frames])) / 255 - mean) / deviation
         found = self._encoder(
             pixels.permute(0, 3, 1, 2).to(self._device, self._encoder.dtype), output_hidden_states=True
         )
@@ -103,8 +105,11 @@ class ExampleValues:
         return np.asarray((-8 * self._misfit(example, patches)).softmax(1).numpy() @ np.linspace(0, 100, len(example)))
 
     def _progress(self, example: Tensor, patches: Tensor) -> Array:
-        chances, _ = aligned(-3 * self._misfit(example, patches).double().numpy())
-        return chances @ np.linspace(0, 100, len(example))
+        """Of frames that are in a row."""
+        if len(patches) < _ALIGNED_FROM:
+            return self._stage(example, patches)
+        moments = example[spread(len(example), len(patches))]
+        return aligned(-3 * self._misfit(moments, patches).double().numpy()) @ np.linspace(0, 100, len(moments))
 
 
 def _evidence(found: Array, no: float, yes: float) -> Array:

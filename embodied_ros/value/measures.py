@@ -21,7 +21,7 @@ def rank_correlation(first: Array, second: Array) -> float:
 
 def voc(values: Array) -> float:
     """Value-order correlation: that of the values with time."""
-    return rank_correlation(values, np.arange(len(values)))
+    return rank_correlation(values, np.arange(len(values), dtype=float))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ class ValueModel(nn.Module):
     def logits(self, anchors: Tensor, tokens: Tensor) -> Tensor:
         """Of progress and of completion, for tokens of any leading shape."""
         x = torch.cat([tokens, anchors.expand_as(tokens)], -2)
-        return self.answers(self.norm(self.compare(x.flatten(0, -3) + self.roles)[:, 0])).float().view(*x.shape[:-2], 2)  # type: ignore[no-any-return]
+        return self.answers(self.norm(self.compare(x.flatten(0, -3) + self.roles)[:, 0])).float().view(*x.shape[:-2], 2)
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         """Images are (episodes, frames, ...): the anchor, some frames, and last one that is spoilt."""
@@ -77,16 +78,21 @@ class TunedValues:
     def __init__(self, name: str | Path, device: str = "auto") -> None:
         self.checkpoint, self._device = Checkpoint.open(name, "value"), choose_device(device)
         self.settings, self._dtype = self.checkpoint.settings(TunedSettings), frozen_dtype(self._device)
-        self.checkpoint.load_into(model := ValueModel(self.settings, self._dtype))
-        self._model, tasks = model.to(self._device, self._dtype).eval(), self.settings.tasks
+        tasks = self.settings.tasks
         self._tasks = {_plain(text): task for task in tasks for text in self.settings.phrases.reworded(task)}
         self._tasks |= {_plain(task): task for task in tasks}
 
-    @torch.inference_mode()
+    @cached_property
+    def model(self) -> ValueModel:
+        """Loaded when first needed, so that an unknown task costs no download."""
+        self.checkpoint.load_into(model := ValueModel(self.settings, self._dtype))
+        return model.to(self._device, self._dtype).eval()
+
+    @torch.no_grad()
     def read(self, task: Task, anchor: Rgb, frames: Sequence[Rgb]) -> Reading:
         if (known := self._tasks.get(_plain(task.text))) is None:
             raise CannotTell(f"the value model was not trained on {task.text[:100]!r}; give examples of it, or a VLM")
-        model, (width, height), count = self._model, self.settings.image_size_px, len(self.settings.cameras)
+        model, (width, height), count = self.model, self.settings.image_size_px, len(self.settings.cameras)
         tiles = np.stack([resized(frame, (count * width, height)) for frame in (anchor, *frames)])
         images = torch.from_numpy(tiles).to(self._device).unflatten(2, (count, width)).transpose(1, 2)
         text = model.chat.gist(known).to(self._device)

@@ -17,11 +17,6 @@ from embodied_ros.errors import ConfigError
 from support.graph import command_line
 
 
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
 def episode(number, length=6):
     images = np.zeros((length, 32, 48, 3), np.uint8)
     images[..., 0], images[..., 2] = np.linspace(0, 250, length)[:, None, None], 30 * number

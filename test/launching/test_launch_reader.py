@@ -26,6 +26,7 @@ def test_the_simulation_is_armed_and_stays_on_this_machine(tmp_path, monkeypatch
         "navigate_skill",
         "arm_skills",
         "vla_controller",
+        "gvl_detector",
         "saycan_planner",
     }
     assert parameters(nodes["mujoco_sim"])["seed"] == 4
@@ -52,6 +53,7 @@ def test_the_shipped_models_are_the_default_only_where_they_were_trained(tmp_pat
     given = parameters(nodes["vla_controller"]) if "vla_controller" in nodes else None
     assert (given and (given["policy"], given["affordance"])) == models
     assert parameters(nodes["saycan_planner"])["policy_server"] == ("vla_controller" if models else "arm_skills")
+    assert parameters(nodes["saycan_planner"])["detector"] == ("gvl_detector" in nodes) == (not arguments)
 
 
 def test_a_robot_cannot_be_launched_armed_and_roles_split_it(tmp_path):

@@ -70,6 +70,27 @@ def test_a_failed_skill_is_retried(carry_out):
     assert (done.code, len(done.steps)) == (Code.NONE, 4)
 
 
+def seen(verdict, holding):
+    """The skill reported success, and the detector has had its say."""
+    return SkillResult(Verdict.SUCCESS, holding=holding).checked(verdict, "so it looks")
+
+
+def test_a_wrong_object_is_put_back_before_the_pick_is_retried(carry_out):
+    done = carry_out(robot := ScriptedRobot(pick=[seen(Verdict.FAILURE, "apple")]))
+    assert [skill for skill, _, _ in robot.ran] == ["find", "pick", "place", "pick", "go_to", "place"]
+    assert (done.code, len(done.steps)) == (Code.NONE, 4)
+
+
+def test_a_wrong_object_that_cannot_be_put_back_is_not_delivered(carry_out):
+    done = carry_out(robot := ScriptedRobot(pick=[seen(Verdict.FAILURE, "apple")], place=[FAILED]))
+    assert (done.code, done.state.holding, len(robot.ran)) == (Code.SKILL_FAILED, "", 3)
+
+
+def test_an_object_that_was_not_seen_to_arrive_has_no_known_place(carry_out):
+    done = carry_out(ScriptedRobot(place=[seen(Verdict.FAILURE, "")]))
+    assert (done.code, done.state.place_of("apple")) == (Code.SKILL_FAILED, "")
+
+
 def test_retries_end_and_nothing_else_is_fetched(carry_out):
     robot = ScriptedRobot(pick=[FAILED] * 9)
     done = carry_out(robot, max_retries=1)

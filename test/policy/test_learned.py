@@ -107,8 +107,7 @@ def test_the_node_does_not_start_with_another_robots_weights(graph):
     assert node.returncode == 2
 
 
-def test_fine_tuning_makes_weights_fit_another_robot(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_fine_tuning_makes_weights_fit_another_robot(tmp_path):
     scara, files = (
         load_robot(bundled("practice/scara.yaml")),
         [bundled(f"practice/{name}.yaml") for name in ("scara", "workshop")],
@@ -158,8 +157,7 @@ def tiny_vlm(tmp_path_factory):
 
 
 @pytest.mark.parametrize("rank", [0, 16])
-def test_co_fine_tuning_a_whole_vlm_lowers_both_losses(recorded, tiny_vlm, scene, tmp_path, monkeypatch, rank):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_co_fine_tuning_a_whole_vlm_lowers_both_losses(recorded, tiny_vlm, scene, tmp_path, rank):
     cv2.imwrite(str(tmp_path / "grey.png"), np.full((40, 50, 3), 99, np.uint8))
     (tmp_path / "qa.jsonl").write_text(json.dumps({"image": "grey.png", "question": "Colour?", "answer": "Grey."}))
     whole = ["--vlm", tiny_vlm, "--vision-layers", 0, "--language-layers", 0, "--connector", "pretrained", "--size", 64]
@@ -187,7 +185,6 @@ def test_co_fine_tuning_a_whole_vlm_lowers_both_losses(recorded, tiny_vlm, scene
 
 @pytest.mark.parametrize(("kind", "start", "loss"), [("rt2", "rt2", "action"), ("affordance", "affordance", "value")])
 def test_training_goes_on_from_shipped_weights(recorded, tmp_path, monkeypatch, kind, start, loss):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(patches, "CALIBRATION_FRAMES", 2)
     run = ["--from", start, "--out", tmp_path / "out", "--steps", 1, "--batch", 4, "--rate", 1e-5]
     assert in_process(f"train {kind}", recorded, *run)["validation"][loss] < 1.5

@@ -5,14 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+from embodied_ros.default_models import UNDER_SHIPPED_WEIGHTS
 from embodied_ros.hub import fetch_model
-from embodied_ros.policy.settings import TEXT_MODEL, VLM
+from embodied_ros.value.settings import FEATURES
 from support import CV_BRIDGE, TINY_MODEL
 
 OLDER = ("cv-bridge==1.13.0.post0", "numpy==1.26.4", "opencv-python-headless==4.10.0.84")
 
 if __name__ == "__main__":
-    for name in (TINY_MODEL, TEXT_MODEL, VLM):
+    for name in (TINY_MODEL, FEATURES, *UNDER_SHIPPED_WEIGHTS):
         fetch_model(name)
     if not CV_BRIDGE.exists():
         draft = CV_BRIDGE.with_suffix(".draft")

@@ -6,8 +6,9 @@ import pytest
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 
-from embodied_ros.action import ExecuteInstruction, ExecuteSkill
-from embodied_ros.msg import EndEffectorDelta, GateStatus
+from embodied_ros.action import ExecuteInstruction, ExecuteSkill, JudgeProgress
+from embodied_ros.msg import EndEffectorDelta, GateStatus, Progress
+from embodied_ros.nodes.messages import seconds, to_time
 from embodied_ros.srv import CorrectWorldState
 from support import TINY_MODEL
 from support.graph import START_S, ros_graph
@@ -19,7 +20,7 @@ Result = ExecuteInstruction.Result
 def live():
     with ros_graph() as graph:
         graph.launch("sim", model=TINY_MODEL, seed=11)
-        graph.wait_for_robot("navigate_skill", "arm_skills", "vla_controller", "saycan_planner")
+        graph.wait_for_robot("navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "saycan_planner")
         graph.statuses = graph.record(GateStatus, "gate_status")
         graph.twists = graph.record(Twist, "cmd_vel")
         yield graph
@@ -47,11 +48,28 @@ def until_at_rest(graph):
 
 def test_an_object_is_moved(live):
     before = live.places()
-    with live.recording(EndEffectorDelta, "ee_delta") as deltas:
+    with live.recording(EndEffectorDelta, "ee_delta") as deltas, live.recording(Progress, "progress") as progress:
         succeeds(live, "put the apple on the table")
+    values = [each.value for each in progress if each.task == "pick up the apple"]
+    assert values[0] < 40 < values[-1]
     assert {delta.header.frame_id for delta in deltas} == {"base_link"}
     assert {status.owner for status in live.statuses} == {"", "navigate_skill", "vla_controller"}
     assert live.places() == before | {"apple": "table"}
+
+
+def test_the_detector_judges_a_span_of_its_memory(live):
+    held = [status.header.stamp for status in live.statuses if status.owner == "vla_controller"]
+    pause = next(index for index, stamp in enumerate(held[1:]) if seconds(stamp) - seconds(held[index]) > 2)
+
+    def judged(task, start=held[0], end=held[pause]):
+        return live.send(JudgeProgress, "judge_progress", task=task, start=start, end=end).result()
+
+    right = judged("pick up the apple")
+    assert (right.verdict, len(right.values)) == (right.SUCCESS, 16) and right.voc > 0.8
+    assert judged("pick up the tea").verdict == right.FAILURE
+    assert judged("fold the towel").verdict == right.UNKNOWN
+    assert judged("pick up the apple", end=to_time(1e6)).error_code == right.NO_FRAMES
+    assert judged("pick up the tea", start=to_time(0)).error_code == right.INVALID_GOAL
 
 
 def test_it_is_fetched_from_there_and_a_cancel_leaves_it_in_the_hand(live):
@@ -80,9 +98,15 @@ def test_a_killed_planner_stops_the_robot_and_its_state_survives(live):
     assert (believed(live).holding, believed(live).robot_at) == ("apple", "")
 
 
-def test_the_next_goal_puts_it_down(live):
-    steps = succeeds(live, "put down the apple")
-    assert live.places()["apple"] == steps[-1][1]
+def test_the_next_goal_puts_it_down_and_a_frozen_detector_means_unverified(live):
+    detector = live.process("gvl_detector")
+    detector.send_signal(signal.SIGSTOP)
+    try:
+        result = live.instruct("put down the apple").result()
+    finally:
+        detector.send_signal(signal.SIGCONT)
+    assert result.error_code == Result.UNVERIFIED and "gvl_detector did not answer" in result.error_msg
+    assert live.places()["apple"] == result.steps[-1].place
     assert believed(live).holding == ""
 
 
