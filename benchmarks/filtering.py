@@ -57,9 +57,7 @@ def main() -> None:
             ]
             command("train_rt1", *data, *run, "--seed", seed, "--out", out := args.folder / f"{name}-{seed}")
             policy, seeds = load_policy(out), range(2000 + seed * args.trials, 2000 + (seed + 1) * args.trials)
-            rates.setdefault(name, []).append(
-                sum(try_policy(stage, policy, each, place=False).picked for each in seeds)
-            )
+            rates.setdefault(name, []).append(sum(try_policy(stage, policy, each, place="no").picked for each in seeds))
             print(f"picks of {args.trials}: {json.dumps(rates)}", flush=True)
 
 

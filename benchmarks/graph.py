@@ -4,6 +4,7 @@ Usage: PYTHONPATH=test python benchmarks/graph.py [--model NAME]
 """
 
 import argparse
+import itertools
 import signal
 import time
 from collections.abc import Callable
@@ -13,10 +14,12 @@ from typing import Any
 import psutil
 from nav_msgs.msg import Odometry
 
+from embodied_ros.msg import EndEffectorDelta
 from embodied_ros.nodes.messages import seconds
+from embodied_ros.policy.control import LOOK_AHEAD_S
 from support.graph import START_S, Graph, ros_graph
 
-NODES = ("navigate_skill", "arm_skills", "saycan_planner")
+NODES = ("navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "saycan_planner")
 IDLE_S = 20
 
 
@@ -48,10 +51,13 @@ def main() -> None:
         loads = {label: process.cpu_percent() / 100 for label, process in processes.items()}
         print(f"idle: {sum(loads.values()):.2f} cores", {label: round(load, 3) for label, load in loads.items()})
 
-        odometry = graph.record(Odometry, "odom")
+        odometry, deltas = graph.record(Odometry, "odom"), graph.record(EndEffectorDelta, "ee_delta")
         assert graph.instruct("I spilled my coke, can you bring me something to clean it up?").result().error_code == 0
         simulated_s = seconds(odometry[-1].header.stamp) - seconds(odometry[0].header.stamp)
         print(f"during an instruction: {simulated_s / (odometry.times[-1] - odometry.times[0]):.3f} times real time")
+        own = [(each.lease, at) for each, at in zip(deltas, deltas.times, strict=True) if each.duration == LOOK_AHEAD_S]
+        gaps_s = [later[1] - earlier[1] for earlier, later in itertools.pairwise(own) if earlier[0] == later[0]]
+        print(f"longest of {len(gaps_s)} intervals between the policy's deltas: {max(gaps_s):.3f} s")
         print(f"the nodes' peak memory, summed: {sum(map(peak_gb, processes.values())):.1f} GB")
 
         def kill(label: str) -> Callable[[Any], None]:

@@ -1,4 +1,4 @@
-"""`embodied-ros eval policy`'s trials through ROS and in real time, judged from the simulator.
+"""The trials of `embodied-ros eval policy --place here`, through ROS and in real time, judged from the simulator.
 
 The robot drives to the objects, picks one, and puts it down again among the others.
 Usage: python benchmarks/policy_ros.py [--policy rt1] [--episodes 50] [--seed 0]

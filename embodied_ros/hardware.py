@@ -1,6 +1,7 @@
 """Where a model runs, and in which number type."""
 
 import ctypes
+import os
 
 import torch
 
@@ -10,8 +11,9 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def choose_device(name: str) -> torch.device:
+    """Under torchrun, `auto` gives each process a GPU of its own."""
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu")
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError):

@@ -4,7 +4,7 @@ import argparse
 import itertools
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from embodied_ros.cli.options import add_files, add_workers, count, seed
 from embodied_ros.cli.workers import load_stage, over_seeds, shared_policy
@@ -12,7 +12,7 @@ from embodied_ros.config import load_yaml
 from embodied_ros.errors import ConfigError
 from embodied_ros.policy.phrases import Phrases
 from embodied_ros.policy.skills import PICK_TEXT
-from embodied_ros.sim.evaluation import Outcome, try_policy, wordings
+from embodied_ros.sim.evaluation import Outcome, Placing, try_policy, wordings
 from embodied_ros.sim.trials import target_of
 
 
@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episodes", type=count, default=60)
     parser.add_argument("--seed", type=seed, default=0, help="of the first trial")
     parser.add_argument("--phrases", metavar="FILE", help="ask in these words only, and skip objects that have none")
-    parser.add_argument("--picks-only", action="store_true", help="do not go on to place what was picked")
+    parser.add_argument(
+        "--place", choices=get_args(Placing), default="elsewhere", help="what was picked; default: %(default)s"
+    )
     parser.add_argument("--plan", action="store_true", help="rt2 writes a plan before each chunk")
     parser.add_argument("--token-by-token", action="store_true", help="rt2 decodes as in the paper")
     parser.add_argument("--device", default="auto")
@@ -56,4 +58,4 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 def _trial(args: argparse.Namespace, phrases: Phrases | None, trial: int) -> Outcome:
     policy = shared_policy(args.model, device=args.device, token_by_token=args.token_by_token, plan=args.plan)
-    return try_policy(load_stage(args.robot, args.world), policy, trial, phrases, not args.picks_only)
+    return try_policy(load_stage(args.robot, args.world), policy, trial, phrases, args.place)

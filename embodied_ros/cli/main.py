@@ -59,7 +59,7 @@ def main() -> None:
         result, status = {"ok": False, "error_code": CANNOT_START, "error_msg": str(error)}, CANNOT_START
     except KeyboardInterrupt:
         result, status = {"ok": False, "error_code": 130, "error_msg": "interrupted"}, 130
-    if args.json:
+    if args.json and os.environ.get("RANK", "0") == "0":  # Under torchrun, the first process speaks for all.
         print(json.dumps(result), file=output, flush=True)
     sys.exit(status)
 

@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any, get_args
@@ -80,8 +79,6 @@ def _datasets(args: argparse.Namespace, values: Values, task: Task, frames: int)
     if len(datasets) < len(args.sources) or (args.into and len(datasets) > 1) or args.plot:
         raise ConfigError("datasets need folders of different names, --into takes one dataset, and --plot one video")
     group = PartialState(cpu=True)
-    if "LOCAL_RANK" in os.environ and args.device == "cuda":
-        values = Values(estimator_settings(args).model_copy(update={"device": f"cuda:{os.environ['LOCAL_RANK']}"}))
     asked = {key: str(value) for key, value in vars(args).items() if key in _METHOD}
     if not (args.vlm or args.example or args.model == "none"):
         asked["model"] = Checkpoint.open(args.model, "value").card.sha256

@@ -124,7 +124,8 @@ class Examples:
         chunks = row[layout.EXPERT_ACTION].reshape(len(kinds), -1, len(ACTION_NAMES))
         if chunks.shape[1] < self._horizon:
             raise ConfigError(
-                f"{frames.dataset.root}: its expert advises {chunks.shape[1]} steps, fewer than the horizon"
+                f"{frames.dataset.root}: its expert advises {chunks.shape[1]} steps; "
+                "lower the horizon to that, or add --no-relabel"
             )
         return Example(
             pictures,

@@ -5,6 +5,7 @@ Axes: B frames, C cameras, P places in a feature map, N pairs of a frame and a t
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -85,8 +86,8 @@ STATE_FEATURES = state_features(torch.zeros(len(STATE_NAMES))).numel()
 
 
 def transformer(depth: int) -> nn.Module:
-    options = {"dropout": 0.0, "activation": "gelu", "batch_first": True, "norm_first": True}
-    return nn.Sequential(*(nn.TransformerEncoderLayer(WIDTH, 4, 3 * WIDTH, **options) for _ in range(depth)))  # type: ignore[arg-type]
+    options: dict[str, Any] = {"dropout": 0.0, "activation": "gelu", "batch_first": True, "norm_first": True}
+    return nn.Sequential(*(nn.TransformerEncoderLayer(WIDTH, 4, 3 * WIDTH, **options) for _ in range(depth)))
 
 
 class Resampler(nn.Module):

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.sim.trials import Stage, evaluation_trial
 from embodied_ros.skills.body import SkillError
 
+Placing = Literal["elsewhere", "here", "no"]
 SITUATIONS = ("present", "absent", "parked short")
 """Parked short, the robot is asked for the farthest object, which is mostly out of its reach."""
 
@@ -27,7 +29,7 @@ class Outcome:
     """The skill reported success, and the named object is in the gripper."""
     wrong_object: bool
     placed: bool | None = None
-    """After a good pick and a drive to another place."""
+    """After a good pick."""
     message: str = ""
 
 
@@ -35,7 +37,9 @@ def wordings(task: str, phrases: Phrases | None) -> list[str]:
     return [task] if phrases is None else [*phrases.reworded(task), *phrases.indirect.get(task, ())]
 
 
-def try_policy(stage: Stage, policy: Policy, seed: int, phrases: Phrases | None = None, place: bool = True) -> Outcome:
+def try_policy(
+    stage: Stage, policy: Policy, seed: int, phrases: Phrases | None = None, place: Placing = "elsewhere"
+) -> Outcome:
     """With `phrases`, the tasks are asked for in its words only."""
     random = np.random.default_rng([seed, 4])
     trial, name = evaluation_trial(stage, seed)
@@ -53,10 +57,11 @@ def try_policy(stage: Stage, policy: Policy, seed: int, phrases: Phrases | None 
         outcome = Outcome(
             seed, text, distractors, lifted == name and not message, lifted not in ("", name), None, message
         )
-        if not (place and outcome.picked and (texts := wordings(PLACE_TEXT.format(name), phrases))):
+        if not (place != "no" and outcome.picked and (texts := wordings(PLACE_TEXT.format(name), phrases))):
             return outcome
         try:
-            trial.drive_to(one_of([each for each in stage.places if each != trial.place] or stage.places, random))
+            if place == "elsewhere":
+                trial.drive_to(one_of([each for each in stage.places if each != trial.place] or stage.places, random))
             before = body.simulation.object_poses()
             skills.place(body, one_of(texts, random))
         except SkillError as error:

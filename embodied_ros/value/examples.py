@@ -26,6 +26,8 @@ from embodied_ros.value.settings import ValueSettings
 PATCHES = 240
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _LANDMARKS, _SIGNS = 16, 4
+"""How many patches mark an example's two ends, and how many show that it is done."""
+_LANDMARK_WEIGHT = 2.0
 _ALIGNED_FROM = 8
 """Fewer frames are each placed by themselves."""
 _EARLY = 0.4
@@ -56,13 +58,17 @@ class ExampleValues:
             self._grid, self._encoded = grid, Remembered(self._encode)
         patches, meanings = self._described([anchor, *frames])
         examples = [self._described([each[i] for i in spread(len(each), FRAMES)]) for each in task.examples]
+        alike = [each for each in examples if self._misfit(each[0], patches[:1]).min() < _SAME_SCENE]
+        landmarks = np.mean([_landmark_progress(example, patches) for example, _ in alike or examples], axis=0)
         flat = F.normalize(patches, dim=-1).flatten(1)
-        thread = np.array(threaded((2 * patches.shape[1] - 2 * flat @ flat.T).clamp(min=0).double().numpy()))
-        trend = sum(_landmark_progress(example, patches)[thread] for example, _ in examples)
-        if np.linspace(-1, 1, len(thread)) @ trend < 0:
+        distances = (2 * patches.shape[1] - 2 * flat @ flat.T).clamp(min=0).double().numpy()
+        # An arm that comes back the way it went looks alike on both ways, which the landmarks tell apart.
+        thread = np.array(
+            threaded(distances + _LANDMARK_WEIGHT * distances.mean() * (landmarks[:, None] - landmarks) ** 2)
+        )
+        if np.linspace(-1, 1, len(thread)) @ landmarks[thread] < 0:
             thread = thread[::-1].copy()
         along, back = np.linspace(0, 1, len(thread)), np.argsort(thread)
-        alike = [each for each in examples if self._misfit(each[0], patches[:1]).min() < _SAME_SCENE]
         if not alike:  # The order is known, and how far it goes is not.
             return Reading(100 * along[back][1:], np.full(len(frames), 0.5))
         values = np.mean([self._progress(example, patches[thread]) for example, _ in alike], axis=0)
@@ -83,12 +89,10 @@ class ExampleValues:
         patch_px, (mean, deviation) = self._encoder.config.patch_size, map(torch.tensor, _IMAGENET)
         size_px = self._grid[1] * patch_px, self._grid[0] * patch_px
         pixels = (torch.from_numpy(np.stack([resized(frame, size_px) for frame in frames])) / 255 - mean) / deviation
-        found = self._encoder(
-            pixels.permute(0, 3, 1, 2).to(self._device, self._encoder.dtype), output_hidden_states=True
-        )
-        return torch.stack([found.hidden_states[len(found.hidden_states) // 2], found.last_hidden_state], 1)[
-            :, :, 1:
-        ].cpu()
+        pixels = pixels.permute(0, 3, 1, 2).to(self._device, self._encoder.dtype)
+        found = self._encoder(pixels, output_hidden_states=True)
+        middle = found.hidden_states[len(found.hidden_states) // 2]
+        return torch.stack([middle, found.last_hidden_state], 1)[:, :, 1:].cpu()
 
     def _layout(self, patches: Tensor) -> Tensor:
         """Each frame as one vector, blurred so that a small shift matters little."""

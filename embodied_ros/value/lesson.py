@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import torch
 from embodied_ros.episodes import layout
 from embodied_ros.pictures import resized
 from embodied_ros.policy.augment import recoloured
+from embodied_ros.policy.contract import TERMINATE
+from embodied_ros.policy.examples import Spot
 from embodied_ros.policy.imitation import Lesson
 from embodied_ros.policy.phrases import one_of
 from embodied_ros.value.settings import TunedSettings
@@ -30,6 +33,13 @@ class ValueLesson(Lesson):
     model: ValueModel
     settings: TunedSettings
 
+    @cached_property
+    def _at_end(self) -> float:
+        """The value when the policy terminates. If episodes go on after that, some is left for them to rise by."""
+        random = np.random.default_rng(0)
+        spots = [self.examples.spot(random, False) for _ in range(100)]
+        return 0.8 if any(_end_row(spot) < spot.last_row - 1 for spot in spots) else 1.0
+
     def batch(self, shared: np.random.Generator, examples: Sequence[np.random.Generator], validation: bool) -> Any:
         drawn = [self._example(random, validation) for random in examples]
         return {key: torch.from_numpy(np.stack([each[key] for each in drawn])) for key in drawn[0]}
@@ -37,10 +47,9 @@ class ValueLesson(Lesson):
     def _example(self, random: np.random.Generator, validation: bool) -> dict[str, Any]:
         spot = self.examples.spot(random, validation)
         frames, first = spot.frames, int(spot.frames.starts[spot.episode])
-        rows = np.array(
-            [first, *random.integers(first, spot.last_row + 1, MIDDLE_FRAMES), spot.last_row - random.integers(2)]
-        ).clip(first)
-        share = (rows - first) / max(1, spot.last_row - first)
+        rows = np.array([first, *random.integers(first, spot.last_row + 1, MIDDLE_FRAMES), spot.last_row]).clip(first)
+        end = _end_row(spot)
+        share = (rows - first) / max(1, end - first)
         seen = [self.examples.at(replace(spot, row=int(row)), random, images=False) for row in rows]
         own = seen[0].texts[0]
         other = self._other_task(own, seen[0].texts, random)
@@ -51,8 +60,9 @@ class ValueLesson(Lesson):
         labels[share >= _ENDING] = labels[0] = 0
         labels[share <= _NOT_YET, :, 1] = 0
         if frames.dataset.episodes[spot.episode].get("success") is not False:
-            labels[:, 0, 0], labels[share > _NOT_YET, 0, 1] = share, UNKNOWN
-            labels[-1, 0, 1] = 1
+            labels[:, 0, 0] = np.interp(rows, (first, end, spot.last_row + 0.5), (0, self._at_end, 1))
+            labels[share > _NOT_YET, 0, 1] = UNKNOWN
+            labels[rows >= end, 0, 1] = 1
         if other == own:
             labels[:, 1] = UNKNOWN
 
@@ -71,6 +81,14 @@ class ValueLesson(Lesson):
         alike = [task for task in others if task.split()[0] == own.split()[0]]
         there = [task for task in alike if task in nearby]
         return one_of((there, alike, alike, others)[random.integers(4)] or alike or others, random)
+
+
+def _end_row(spot: Spot) -> int:
+    """Where the episode's actions first terminate, or else its last."""
+    first = int(spot.frames.starts[spot.episode])
+    return first + int(
+        np.append(spot.frames.rows[layout.ACTION][first : spot.last_row, TERMINATE] > 0.5, True).argmax()
+    )
 
 
 def _unfamiliar(images: Any, random: np.random.Generator) -> Any:

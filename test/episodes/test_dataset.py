@@ -43,7 +43,7 @@ def test_what_was_written_is_read_also_after_adding_more(tmp_path, monkeypatch):
         assert np.array_equal(frames.rows["action"][columns["index"][:, 0]], wanted.columns["action"])
         assert dataset.tasks[columns["task_index"][0, 0]] == wanted.task
         assert np.abs(np.array(list(dataset.frames(number, "head")), int) - wanted.images["head"]).max() <= 3
-        assert frames.images(6 * number + 4)[0][9, 9] == pytest.approx([200, 0, 30 * number], abs=4)
+        assert frames.images(6 * number + 4)[0][9, 9].tolist() == pytest.approx([200, 0, 30 * number], abs=4)
     stats, actions = json.loads((tmp_path / "d" / layout.STATS).read_text())["action"], np.array(frames.rows["action"])
     assert (stats["mean"], stats["std"]) == (
         pytest.approx(actions.mean(0), abs=1e-5),

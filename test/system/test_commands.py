@@ -46,6 +46,7 @@ def test_ending_the_demo_leaves_no_process(tmp_path, number):
         "--model",
         TINY_MODEL,
         "--verbose",
+        "--policy=none",
     ]
     cue = "chosen: go to the table" if number == signal.SIGINT else "loading"
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as demo:

@@ -14,6 +14,7 @@ from embodied_ros.config import Section
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.training.checkpoint import Checkpoint, learned_state, save_checkpoint
 from embodied_ros.training.loop import Group, Schedule, train
+from support.commands import in_two_processes
 
 SCHEDULE = Schedule(steps=12, batch=32, rate=0.01, save_every=4, device="cpu", float32=True)
 
@@ -55,17 +56,7 @@ def alone(tmp_path_factory):
 
 
 def test_two_processes_match_one(alone, tmp_path):
-    torchrun = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node",
-        "2",
-        "--standalone",
-        "--local-addr",
-        "127.0.0.1",
-    ]
-    subprocess.run([*torchrun, __file__, tmp_path], check=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
+    in_two_processes(__file__, tmp_path)
     # Muon works in 16 bits, which magnifies the rounding of another order of summing.
     assert torch.allclose(weights(tmp_path), weights(alone), atol=5e-4)
     assert len(list(tmp_path.glob("*.safetensors"))) == 1

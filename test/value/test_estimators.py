@@ -1,8 +1,6 @@
 """The three estimators with real models, and the `value` command."""
 
 import json
-import subprocess
-import sys
 
 import av
 import cv2
@@ -20,7 +18,7 @@ from embodied_ros.value.estimators import Values
 from embodied_ros.value.gvl_local import LocalGvl
 from embodied_ros.value.judging import Task
 from embodied_ros.value.settings import ValueSettings
-from support.commands import in_process
+from support.commands import in_process, in_two_processes
 
 
 def write_video(path, frames, **options):
@@ -55,7 +53,7 @@ def test_the_tuned_model_tells_success_from_failure_and_from_what_it_does_not_kn
 
 def test_an_example_orients_a_clip_that_it_cannot_see_the_order_of(attempts):
     values, good = Values(), attempts[0][1]
-    task, clip = Task(examples=[good[1::3] + good[-1:]]), good[:-1:3] + good[-1:]
+    task, clip = Task(examples=[good[1::2] + good[-1:]]), good[:-1:2] + good[-1:]
     assert values.judge(task, clip).voc > 0.8 > -0.5 > values.judge(task, clip[::-1]).voc
     assert values.judge(task, clip[:4]).verdict is not Verdict.SUCCESS
 
@@ -93,20 +91,9 @@ def test_odd_videos(tmp_path):
 
 
 def test_a_dataset_is_labelled_in_shards_filtered_and_learned_from(recorded, tmp_path, monkeypatch):
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     monkeypatch.setattr(patches, "CALIBRATION_FRAMES", 2)
     words = [recorded, "--labels", tmp_path / "labels", "--frames", "8"]
-    torchrun = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node",
-        "2",
-        "--standalone",
-        "--local-addr",
-        "127.0.0.1",
-    ]
-    subprocess.run([*torchrun, "-m", "embodied_ros.cli.main", "value", *words], check=True)
+    in_two_processes("-m", "embodied_ros.cli.main", "value", *words)
     first, *rest = sorted((tmp_path / "labels" / "kitchen").iterdir())
     first.unlink()
     times = [file.stat().st_mtime_ns for file in rest]
