@@ -7,13 +7,14 @@ find_package(rosidl_default_generators REQUIRED)
 find_package(action_msgs REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 find_package(trajectory_msgs REQUIRED)
 include(cmake/ros_wheels.cmake)
 
 file(GLOB interfaces RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
-  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs trajectory_msgs)
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs trajectory_msgs)
 
 # rosidl has already called ament_python_install_package() for this name, with an empty __init__.py like ours.
 # An editable pip install leaves generated code in the checkout, which must not replace what is built here.
@@ -28,7 +29,7 @@ function(install_program name module destination)
 endfunction()
 
 foreach(node arm_skills gazebo_sim gvl_detector marker_poses motion_gate moveit_skills mujoco_sim
-    navigate_skill saycan_planner vla_controller)
+    navigate_skill saycan_planner vla_controller world_model)
   install_program(${node} ${PROJECT_NAME}.nodes.${node} lib/${PROJECT_NAME})
 endforeach()
 install_program(embodied-ros ${PROJECT_NAME}.cli.main bin)

@@ -5,22 +5,18 @@ Usage: python benchmarks/filtering.py FOLDER [--episodes 200] [--steps 100] [--t
 """
 
 import argparse
-import importlib
 import json
+import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from embodied_ros.cli.workers import load_stage
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.files import bundled
 from embodied_ros.policy.learned import load_policy
 from embodied_ros.sim.evaluation import try_policy
 from embodied_ros.value.labels import copy_episodes
-
-
-def command(name: str, *words: object) -> dict:
-    module, parser = importlib.import_module(f"embodied_ros.cli.{name}"), argparse.ArgumentParser()
-    module.add_arguments(parser)
-    return module.run(parser.parse_args(list(map(str, words))))
+from support.commands import in_process
 
 
 def main() -> None:
@@ -32,11 +28,11 @@ def main() -> None:
     args = parser.parse_args()
     pool, mixed, kept, labels = (args.folder / name for name in ("pool", "mixed", "kept", "labels"))
 
-    command("record", pool, "--episodes", round(1.15 * args.episodes), "--flawed", 0.45, "--stow", "--seed", 300_000)
+    in_process("record", pool, "--episodes", round(1.15 * args.episodes), "--flawed", 0.45, "--stow", "--seed", 300_000)
     marks, bad = [row["success"] for row in Dataset(pool).episodes], round(0.4 * args.episodes)
     failures, successes = ([index for index, mark in enumerate(marks) if mark == wanted] for wanted in (False, True))
     copy_episodes(Dataset(pool), chosen := sorted(failures[:bad] + successes[: args.episodes - bad]), mixed)
-    passed = command("value", mixed, "--labels", labels, "--into", kept, "--frames", 16)["kept"]
+    passed = in_process("value", mixed, "--labels", labels, "--into", kept, "--frames", 16)["kept"]
     for name, indices in (("mixed", chosen), ("kept", [chosen[index] for index in passed])):
         print(f"{name}: {len(indices)} episodes, {sum(not marks[index] for index in indices)} of them bad")
 
@@ -55,7 +51,7 @@ def main() -> None:
                 "--rate",
                 1e-3,
             ]
-            command("train_rt1", *data, *run, "--seed", seed, "--out", out := args.folder / f"{name}-{seed}")
+            in_process("train_rt1", *data, *run, "--seed", seed, "--out", out := args.folder / f"{name}-{seed}")
             policy, seeds = load_policy(out), range(2000 + seed * args.trials, 2000 + (seed + 1) * args.trials)
             rates.setdefault(name, []).append(sum(try_policy(stage, policy, each, place="no").picked for each in seeds))
             print(f"picks of {args.trials}: {json.dumps(rates)}", flush=True)

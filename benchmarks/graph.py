@@ -19,7 +19,7 @@ from embodied_ros.nodes.messages import seconds
 from embodied_ros.policy.control import LOOK_AHEAD_S
 from support.graph import START_S, Graph, ros_graph
 
-NODES = ("navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "saycan_planner")
+NODES = ("navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "world_model", "saycan_planner")
 IDLE_S = 20
 
 

@@ -10,6 +10,7 @@ from embodied_ros.errors import ConfigError
 
 Rgb = NDArray[np.uint8]
 """Height, width, and red, green and blue."""
+PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 SHARP_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 """With colour at full resolution."""
 

@@ -4,7 +4,7 @@
   <arg name="world" description="The world file."/>
   <arg name="skills" default="$(find-pkg-share embodied_ros)/config/skills.yaml" description="The skills file."/>
   <arg name="namespace" default="/" description="Of every node."/>
-  <arg name="role" default="all" description="robot starts the gate and the skills, and models the planner, the policy and the detector.">
+  <arg name="role" default="all" description="robot starts the gate and the skills, and models the planner, the policy, the detector and the world model.">
     <choice value="all"/>
     <choice value="robot"/>
     <choice value="models"/>
@@ -15,6 +15,7 @@
   <arg name="affordance" default="none" description="A checkpoint that tells when the policy can pick, or none."/>
   <arg name="detector" default="none"
        description="A tuned value model that checks each pick and place; examples for a detector without one, which uses the skills' examples or a VLM; or none."/>
+  <arg name="world_model" default="none" description="A checkpoint that serves imagine_rollout, or none."/>
 
   <include file="$(find-pkg-share embodied_ros)/launch/parts/graph.launch.xml">
     <arg name="armed" value="false"/>

@@ -26,6 +26,7 @@ NODES = {
     "`navigate_skill`, `arm_skills` and `moveit_skills`": parameters.SkillParameters,
     "`vla_controller`": parameters.PolicyParameters,
     "`gvl_detector`": parameters.DetectorParameters,
+    "`world_model`": parameters.WorldModelParameters,
     "`marker_poses`": parameters.MarkerParameters,
     "`mujoco_sim`": parameters.SimParameters,
     "`gazebo_sim`": parameters.GazeboParameters,

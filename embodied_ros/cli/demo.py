@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     cameras = [camera.topic for camera in (OVERVIEW_CAMERA, *robot.cameras.values())]
     arguments = {
         name: str(getattr(args, name)) for name in ("seed", "model", "policy", "detector", "robot", "world", "skills")
-    }
+    } | {"world_model": "none"}
 
     def relay(line: str) -> None:
         if args.verbose or not any(

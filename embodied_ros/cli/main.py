@@ -25,19 +25,25 @@ COMMANDS: dict[str, Any] = {
         "rt2": "a policy in a pretrained vision-language model",
         "affordance": "SayCan's value function",
         "value": "a model of progress and success",
+        "world": "Genie, from video alone",
         "planner": "the planner's adapter for another language model",
     },
     "value": "the progress and the verdict of a video, or of each episode of a dataset",
+    "imagine": "a video of true and imagined frames side by side, and a sheet of the latent actions",
+    "play": "steer the world model from the keyboard, in a browser",
+    "label": "give videos the actions that the world model sees in them, as a dataset for `train rt1`",
     "eval": {
         "plan": "plan each case of a file against a symbolic world",
         "policy": "picks and places in the simulator",
         "affordance": "how well it foretells a policy's success",
         "value": "verdicts on simulated attempts",
+        "world": "rollouts on fresh simulated clips, or on videos",
     },
     "bench": {
         "saycan": "time the planner's scoring beside a baseline",
         "policy": "time RT-2 beside `generate`",
         "value": "time GVL beside `generate`",
+        "world": "time rollouts beside recomputing the context",
     },
 }
 """Only the chosen command's module is imported, so that help is instant."""

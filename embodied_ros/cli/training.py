@@ -76,7 +76,9 @@ def imitation(args: argparse.Namespace, start: Checkpoint | None) -> tuple[Examp
     examples.summary += "" if relabel else f"; as done{', failures too' * args.failures_too}"
     examples.summary += f"; weighted by advantage at {args.temperature:g}" if args.awr else ""
     statistics = Statistics.of(np.array(list(examples.sample_actions())), chosen["bin_scheme"])
-    chosen |= examples.recording.model_dump(mode="json", include={"robot", "contract"})
+    chosen |= examples.recording.model_dump(mode="json", include={"robot", "contract"}) | {
+        "uses_state": examples.uses_state
+    }
     before = start.card.model if start else {}
     # For the same robot and contract the bins keep their meaning, so that nothing learned is lost.
     if len(before.get("statistics", ())) == 1 and all(

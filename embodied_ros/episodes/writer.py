@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import av
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +18,7 @@ from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.episodes.layout import Episode, Recording
 from embodied_ros.errors import ConfigError
 from embodied_ros.files import write_atomically
+from embodied_ros.videos import encoded
 
 EPISODES_PER_FILE = 200
 QUANTILES = (1, 10, 50, 90, 99)
@@ -104,7 +104,10 @@ class DatasetWriter:
         row |= {"dataset_from_index": first, "dataset_to_index": first + length, **episode.notes}
         row |= _prefixed("data", place) | _prefixed("meta/episodes", _place(index // EPISODES_PER_FILE))
         for key, images in videos.items():
-            write_atomically(self._root / layout.VIDEO_PATH.format(video_key=key, **place), _encode(images, self._fps))
+            write_atomically(
+                self._root / layout.VIDEO_PATH.format(video_key=key, **place),
+                encoded(images, self._fps, _PIXEL_FORMAT, g="2"),
+            )
             row |= _prefixed(f"videos/{key}", place | {"from_timestamp": 0.0, "to_timestamp": length / self._fps})
         self._write(layout.DATA_PATH.format(**place), pa.table({key: _column(each) for key, each in columns.items()}))
         if len(tasks) > len(self._tasks):
@@ -170,19 +173,6 @@ def _prefixed(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
 def _column(values: NDArray[Any]) -> pa.Array:
     flat = pa.array(values.ravel())
     return flat if values[0].size == 1 else pa.FixedSizeListArray.from_arrays(flat, values[0].size)
-
-
-def _encode(images: NDArray[np.uint8], fps: int) -> bytes:
-    buffer = io.BytesIO()
-    with av.open(buffer, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", fps, {"preset": "veryfast", "crf": "14", "g": "2", "threads": "1"})
-        stream.height, stream.width, stream.pix_fmt = *images.shape[1:3], _PIXEL_FORMAT
-        reformatter = av.video.reformatter.VideoReformatter()
-        for image in images:
-            frame = reformatter.reformat(av.VideoFrame.from_ndarray(image, "rgb24"), format=_PIXEL_FORMAT, threads=1)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return buffer.getvalue()
 
 
 def _statistics(values: NDArray[Any]) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Self
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
@@ -40,20 +41,59 @@ class _Stream:
             self._inbox = self._subscribe()
             former.close()
 
-    def latest_s(self, max_age_s: float) -> float:
+    def close(self) -> None:
+        self._inbox.close()
+
+    def latest(self) -> tuple[float, Rgb]:
         for message in self._inbox:
             try:
                 self.frames.append((seconds(message.header.stamp), from_image(message)))
                 self._trouble = ""
             except EmbodiedError as error:
                 self._trouble = f"; its images are dropped: {error}"
+        if not self.frames:
+            raise GateError(Fault.STALE_DATA, f"no image has come on {self.topic}{self._trouble}")
+        return self.frames[-1]
+
+    def latest_s(self, max_age_s: float) -> float:
+        stamp_s, _ = self.latest()
         try:
-            if not self.frames:
-                raise GateError(Fault.STALE_DATA, f"no image has come on {self.topic}")
-            check_stamp(f"the last image on {self.topic}", self.frames[-1][0], self._node.now(), max_age_s)
+            check_stamp(f"the last image on {self.topic}", stamp_s, self._node.now(), max_age_s)
         except GateError as error:
             raise GateError(error.fault, f"{error}{self._trouble}") from None
-        return self.frames[-1][0]
+        return stamp_s
+
+
+class Glance:
+    """Listens to some cameras only inside its `with` block, which a goal's thread may enter."""
+
+    def __init__(self, node: BaseNode, topics: Sequence[str]) -> None:
+        self._node, self._topics, self._lock = node, topics, threading.Lock()
+        self._streams: list[_Stream] = []
+
+    def __enter__(self) -> Self:
+        self._node.soon(self._open)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._node.soon(self._close)
+
+    def images(self) -> list[Rgb]:
+        """The latest of each. Raises until all have sent one."""
+        with self._lock:
+            if not self._streams:
+                raise EmbodiedError("the node was too busy to listen to the cameras")
+            return [stream.latest()[1] for stream in self._streams]
+
+    def _open(self) -> None:
+        with self._lock:
+            self._streams = [_Stream(self._node, topic) for topic in self._topics]
+            for stream in self._streams:
+                stream.match_publishers()
+
+    def _close(self) -> None:
+        for stream in self._streams:
+            stream.close()
 
 
 class CameraFeed:

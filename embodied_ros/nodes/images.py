@@ -14,6 +14,8 @@ from embodied_ros.errors import EmbodiedError, unknown
 from embodied_ros.pictures import Rgb
 
 COMPRESSED = "/compressed"
+IMAGINED = "imagined"
+"""The frame_id of the world model's frames."""
 MAX_PIXELS = 40_000_000
 
 _ENCODINGS = {
@@ -49,6 +51,13 @@ def to_image(pixels: Rgb, header: Header) -> Image:
 
 
 def from_image(message: Image | CompressedImage) -> Rgb:
+    """Of a camera's."""
+    if message.header.frame_id == IMAGINED:
+        raise EmbodiedError("an imagined frame is not a camera's image")
+    return pixels_of(message)
+
+
+def pixels_of(message: Image | CompressedImage) -> Rgb:
     if isinstance(message, CompressedImage):
         return _decompressed(message)
     if message.encoding not in _ENCODINGS:

@@ -43,6 +43,12 @@ class PolicyParameters(SkillParameters):
     """RT-2 decodes as in the paper, not a whole chunk in one pass."""
     plan: bool = False
     """RT-2 writes a plan before each chunk."""
+    candidates: Annotated[int, Field(ge=1, le=64)] = 1
+    """With more than one, so many chunks are imagined, and the one with the best value is run."""
+    world_model: str = "world"
+    """For that: `world`, or a checkpoint's folder."""
+    value_model: str = "value"
+    """For that: `value`, or a checkpoint's folder."""
     deadline_s: Positive = 20.0
     """The policy must have terminated by then, on the ROS clock."""
     max_age_s: Annotated[float, Field(gt=0, le=10)] = 1.5
@@ -68,6 +74,19 @@ class DetectorParameters(ValueSettings, RobotParameters):
     """The longer side of each camera's remembered images."""
     memory_mb: Annotated[int, Field(ge=1, le=10_000)] = 64
     """For those, as JPEG. The oldest go first."""
+    threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    """For inference on a CPU."""
+
+
+class WorldModelParameters(RobotParameters):
+    model: str = "world"
+    """`world`, or a checkpoint's folder."""
+    cameras: str = ""
+    """The robot's names for the model's cameras, or for the first few, with commas between. Default: the model's."""
+    image_wait_s: Positive = 3.0
+    """How long a goal waits for the cameras."""
+    device: str = "auto"
+    """Such as `cpu` or `cuda:1`."""
     threads: Annotated[int, Field(ge=1, le=1024)] = 1
     """For inference on a CPU."""
 

@@ -22,7 +22,7 @@ from embodied_ros.nodes.skill_node import SkillNode
 from embodied_ros.policy.affordance import Affordance, probability
 from embodied_ros.policy.fit import require_fit
 from embodied_ros.policy.learned import LearnedPolicy, load_policy
-from embodied_ros.policy.observation import STATE_NAMES, Observation, robot_state
+from embodied_ros.policy.observation import STATE_NAMES, Observation, Policy, robot_state
 from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.skills.body import SkillCode, SkillError
 from embodied_ros.skills.manipulation import prepare_hand, require_hand, surface_ahead
@@ -59,8 +59,19 @@ class VlaController(SkillNode):
             ThreadPoolExecutor(1),
             Record(Path(given.record_file).expanduser()) if given.record_file else None,
         )
+        self._acting: Policy = self._policy
+        if given.candidates > 1:
+            from embodied_ros.value.tuned import TunedValues
+            from embodied_ros.world_model.genie import WorldModel
+            from embodied_ros.world_model.look_ahead import LookAhead
+
+            values = TunedValues(given.value_model, given.device)
+            require_fit(values.checkpoint, values.settings, robot, self.body.kinematics)
+            self._acting = LookAhead(
+                self._policy, WorldModel(given.world_model, given.device), values, given.candidates
+            )
         self._policy_skills = PolicySkills(
-            robot, self._eyes, self._policy, given.deadline_s, self._submit, given.max_age_s
+            robot, self._eyes, self._acting, given.deadline_s, self._submit, given.max_age_s
         )
         self._picked, self._latency_s = "", 0.0
         self._warm_up(list(topics))
@@ -151,7 +162,7 @@ class VlaController(SkillNode):
             dict.fromkeys(cameras, np.zeros((32, 32, 3), np.uint8)), np.zeros(len(STATE_NAMES)), "warm up"
         )
         for _ in range(2):
-            self._submit(self._policy.act, blank).result()
+            self._submit(self._acting.act, blank).result()
         if self._affordance:
             self._affordance.values(blank, [PICK_TEXT.format(name) for name in list(self.world.objects)[:1000]] or [""])
 

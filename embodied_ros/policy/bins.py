@@ -37,9 +37,9 @@ def bin_loss(logits: Tensor, bins: Tensor) -> Tensor:
     return (-(logits.float().log_softmax(-1) * F.embedding(bins, wanted)).sum(-1) - entropy[bins]).flatten(1).mean(1)
 
 
-def median(logits: Tensor) -> Tensor:
-    """Steadier than the likeliest bin, and unlike the mean it does not fall between two choices."""
-    return (logits.float().softmax(-1).cumsum(-1) < 0.5).sum(-1).clamp(max=BINS - 1)
+def quantile(logits: Tensor, share: Tensor | float = 0.5) -> Tensor:
+    """The median is steadier than the likeliest bin, and unlike the mean it does not fall between two choices."""
+    return (logits.float().softmax(-1).cumsum(-1) < share).sum(-1).clamp(max=BINS - 1)
 
 
 @cache

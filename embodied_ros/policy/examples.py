@@ -66,6 +66,7 @@ class Examples:
         """`weights` gives one for each frame of a dataset. A frame is drawn that much more often."""
         datasets = [Dataset(folder) for folder in folders]
         self.recording = _common_recording(datasets)
+        self.uses_state = all(layout.STATE in each.features for each in datasets)
         self._horizon, self._relabel = horizon, relabel
         self._episodes: dict[bool, list[Spot]] = {False: [], True: []}
         self._weights: dict[Frames, Array | None] = {}
@@ -112,13 +113,14 @@ class Examples:
     def at(self, spot: Spot, random: np.random.Generator, images: bool = True) -> Example:
         frames, row = spot.frames, spot.frames.rows[spot.row]
         pictures = recoloured(frames.images(spot.row), random) if images else np.zeros(0, np.uint8)
+        state = row[layout.STATE] if self.uses_state else np.zeros(len(STATE_NAMES), np.float32)
         tasks, cameras = frames.dataset.tasks, len(self.recording.robot.cameras)
         if not self._advised(frames):
             kinds = np.append(layout.ADVISED, np.full(TASKS - 1, layout.UNUSED))
             actions = np.tile(self._done_from(spot), (TASKS, 1, 1))
             blank = np.zeros((TASKS, layout.TARGET_SIZE), np.float32), np.zeros((TASKS, cameras, 2), np.float32)
             texts = [tasks[int(row["task_index"][0])]] * TASKS
-            return Example(pictures, row[layout.STATE], texts, kinds, actions, *blank, np.zeros(TASKS, bool))
+            return Example(pictures, state, texts, kinds, actions, *blank, np.zeros(TASKS, bool))
         kinds = row[layout.EXPERT_KIND]
         slots = np.append(0, 1 + np.argsort(random.random(len(kinds) - 1) - kinds[1:]))[:TASKS]
         chunks = row[layout.EXPERT_ACTION].reshape(len(kinds), -1, len(ACTION_NAMES))
@@ -129,7 +131,7 @@ class Examples:
             )
         return Example(
             pictures,
-            row[layout.STATE],
+            state,
             [tasks[max(0, int(index))] for index in row[layout.EXPERT_TASK][slots]],
             kinds[slots],
             chunks[slots, : self._horizon],
@@ -169,7 +171,8 @@ def _common_recording(datasets: Sequence[Dataset]) -> layout.Recording:
         if differences := first.robot.differences(own.robot):
             raise ConfigError(f"{dataset.root} is of another robot than {datasets[0].root}: {'; '.join(differences)}")
         for key, names in ((layout.STATE, STATE_NAMES), (layout.ACTION, ACTION_NAMES)):
-            if dataset.features.get(key, {}).get("shape") != [len(names)]:
+            shape = dataset.features.get(key, {}).get("shape")
+            if shape != [len(names)] and (shape or key != layout.STATE):
                 raise ConfigError(f"{dataset.root}: {key} must hold {', '.join(names)}")
     assert first is not None
     return first

@@ -10,6 +10,7 @@ from embodied_ros.errors import ConfigError
 from embodied_ros.hardware import choose_device, frozen_dtype
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.pictures import resized
+from embodied_ros.policy.contract import ACTION_NAMES, DELTAS
 from embodied_ros.policy.observation import STATE_NAMES, Observation
 from embodied_ros.policy.settings import PolicySettings, Rt1Settings, Rt2Settings, Sight
 from embodied_ros.training.checkpoint import Checkpoint
@@ -25,6 +26,15 @@ class LearnedPolicy:
     def act(self, observation: Observation) -> Array:
         images, state = as_tensors(observation, self.settings, self._device)
         return self._tokens.decode(self.model.predict(images, state, observation.text).cpu().numpy())
+
+    @torch.inference_mode()
+    def candidates(self, observation: Observation, count: int, random: np.random.Generator) -> Array:
+        """Chunks from one pass. The first is `act`'s; the others draw each delta from its bins."""
+        shares = np.full((count, 1, len(ACTION_NAMES), 1), 0.5, np.float32)
+        shares[1:, :, DELTAS] = random.uniform(0.05, 0.95, shares[1:, :, DELTAS].shape)
+        images, state = as_tensors(observation, self.settings, self._device)
+        bins = self.model.predict(images, state, observation.text, torch.from_numpy(shares).to(self._device))
+        return self._tokens.decode(bins.cpu().numpy())
 
 
 def load_policy(
@@ -62,4 +72,5 @@ def as_tensors(observation: Observation, sight: Sight, device: torch.device) -> 
     if any(each.dtype != np.uint8 or each.ndim != 3 or each.shape[2] != 3 or not each.size for each in images):
         raise ConfigError("each image must be an array of bytes, of shape (height, width, 3)")
     stack = np.stack([resized(each, sight.image_size_px) for each in images])
-    return torch.from_numpy(stack).to(device), torch.tensor(observation.state, dtype=torch.float32, device=device)
+    state = np.multiply(observation.state, sight.uses_state)
+    return torch.from_numpy(stack).to(device), torch.tensor(state, dtype=torch.float32, device=device)

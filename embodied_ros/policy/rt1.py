@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from embodied_ros.policy.bins import BinHead, bin_loss, median
+from embodied_ros.policy.bins import BinHead, bin_loss, quantile
 from embodied_ros.policy.sentences import sentences
 from embodied_ros.policy.settings import Rt1Settings
 from embodied_ros.policy.vision import WIDTH, Cnn, Resampler
@@ -21,10 +21,10 @@ class Rt1(nn.Module):
         tokens, goal = self.resampler(self.cnn(batch["images"]), batch["state"], batch["texts"], batch["pairs"])
         return resampler_losses(self.resampler, self.head, tokens, goal, batch)
 
-    def predict(self, images: Tensor, state: Tensor, text: str) -> Tensor:
-        """(steps, 8) bins for one frame."""
+    def predict(self, images: Tensor, state: Tensor, text: str, share: Tensor | float = 0.5) -> Tensor:
+        """(steps, 8) bins for one frame, or a stack of them for a stack of quantiles."""
         texts, pairs = self.embed([text])[None].to(state), torch.ones(1, 1, dtype=torch.bool, device=state.device)
-        return median(self.head(self.resampler(self.cnn(images[None]), state[None], texts, pairs)[0][0]))
+        return quantile(self.head(self.resampler(self.cnn(images[None]), state[None], texts, pairs)[0][0]), share)
 
 
 def resampler_losses(

@@ -9,7 +9,7 @@ from transformers import DynamicCache
 from embodied_ros.errors import ConfigError
 from embodied_ros.pictures import Rgb, resized
 from embodied_ros.planning.model import with_cache
-from embodied_ros.policy.bins import median
+from embodied_ros.policy.bins import quantile
 from embodied_ros.policy.contract import ACTION_NAMES
 from embodied_ros.policy.rt2 import Rt2
 from embodied_ros.vlm import embedded, image_tokens, read
@@ -28,18 +28,20 @@ class Rt2Decoder(nn.Module):
         self._token_by_token, self._plan, self._prompts = token_by_token, plan, network.prompts
         self._head = nn.Parameter(network.vlm.get_output_embeddings().weight[self._prompts.action_ids], False)
 
-    def predict(self, images: Tensor, state: Tensor, text: str) -> Tensor:
-        """(steps, 8) bins for one frame."""
+    def predict(self, images: Tensor, state: Tensor, text: str, share: Tensor | float = 0.5) -> Tensor:
+        """(steps, 8) bins for one frame, or a stack of them for a stack of quantiles."""
         network, prompts = self.network, self._prompts
         if self._plan:
             x = self.prompt(images, state, text, prompts.for_plan(text))
             self.last_plan = self._write(x, MAX_PLAN_TOKENS, lambda written: "." in written).strip(" .")
         x = self.prompt(images, state, self.last_plan or text, prompts.for_action(text, self.last_plan))
         if self._token_by_token:
+            if isinstance(share, Tensor):
+                raise ConfigError("decoding token by token gives one chunk, and no candidates")
             bins = self._greedy(x, self._head, prompts.action_ids, 1 + network.blanks.shape[1], lambda _: False)
             return torch.tensor(bins).view(-1, len(ACTION_NAMES))
         hidden = read(network.vlm, torch.cat([x, network.blanks], 1))[0, x.shape[1] - 1 :]
-        return median(hidden @ self._head.T).view(-1, len(ACTION_NAMES))
+        return quantile((hidden @ self._head.T).unflatten(0, (-1, len(ACTION_NAMES))), share)
 
     def prompt(self, images: Tensor, state: Tensor, task: str, ids: list[int]) -> Tensor:
         """The embeddings of a robot prompt, with the frame in it."""

@@ -23,6 +23,8 @@ class Sight(Section):
     """The robot that the weights are for. Its cameras are the model's, in order."""
     image_size_px: tuple[Side, Side]
     """Width and height. Each camera's whole image is scaled to this."""
+    uses_state: bool = True
+    """False if it learned from episodes that have none. It is then given zeros."""
 
     @property
     def cameras(self) -> list[str]:

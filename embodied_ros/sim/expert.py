@@ -73,7 +73,7 @@ class Expert:
 
     def to_pick(self, name: str, pose: pin.SE3) -> Goal:
         position, heading_rad, top_m = self.grasps.hold(name, pose)
-        return Goal(position, heading_rad, top_m + 0.03, self._clear_z_m(), np.array([*position[:2], top_m]))
+        return Goal(position, heading_rad, top_m + 0.03, self.clear_z_m(), np.array([*position[:2], top_m]))
 
     def to_place(self, name: str, tip: pin.SE3, seen: dict[str, pin.SE3]) -> Goal | None:
         """The free spot nearest the tip; None if there is none."""
@@ -91,7 +91,7 @@ class Expert:
         below_m = tip.translation[2] - seen[name].translation[2] + self.grasps.size_m(name)[2] / 2
         z_m = place.surface.height_m + below_m + 0.005
         mark = np.array([*spot[:2], place.surface.height_m])
-        return Goal(np.array([*spot[:2], z_m]), None, z_m + 0.08, self._clear_z_m() + below_m, mark)
+        return Goal(np.array([*spot[:2], z_m]), None, z_m + 0.08, self.clear_z_m() + below_m, mark)
 
     def advise(self, hand: Hand, goal: Goal, placing: bool) -> Array:
         """The next HORIZON actions, if each were carried out exactly."""
@@ -124,7 +124,7 @@ class Expert:
         return move, turn_rad, float(arrived), False
 
     def _place(self, hand: Hand, goal: Goal) -> tuple[Array, float, float, bool]:
-        z_m, clear_z_m = hand.tip.translation[2], self._clear_z_m()
+        z_m, clear_z_m = hand.tip.translation[2], self.clear_z_m()
         if hand.contact:
             if z_m < goal.position[2] + _ARRIVED_M:
                 return np.zeros(3), 0.0, 0.0, False
@@ -138,7 +138,7 @@ class Expert:
         x, y, _ = goal.position - tip.translation
         z_m, distance_m, turn_rad = tip.translation[2], math.hypot(x, y), self._turn_rad(tip, goal)
         aside_m = max(distance_m, abs(turn_rad) * _METRES_PER_RAD)
-        heights_m = (goal.position[2], goal.over_z_m, max(goal.over_z_m, goal.clear_z_m), self._clear_z_m() + 0.12)
+        heights_m = (goal.position[2], goal.over_z_m, max(goal.over_z_m, goal.clear_z_m), self.clear_z_m() + 0.12)
         floor_m = float(np.interp(aside_m, _FUNNEL_M, np.maximum.accumulate(heights_m)))
         floor_m = min(self._highest_m, floor_m if descend else max(floor_m, goal.over_z_m))
         # Among the objects, the tip goes sideways only close to its goal.
@@ -159,7 +159,8 @@ class Expert:
         wound_rad = math.remainder(heading_rad - self.grasps.natural_rad, math.tau) + turn_rad
         return turn_rad - math.copysign(math.pi, wound_rad) if abs(wound_rad) > _MOST_TURN_RAD else turn_rad
 
-    def _clear_z_m(self) -> float:
+    def clear_z_m(self) -> float:
+        """At this height the empty gripper clears every object."""
         surface = self._trial.world.places[self._trial.place].surface
         assert surface
         return surface.height_m + self._tallest_m + 0.035

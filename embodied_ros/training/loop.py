@@ -140,6 +140,7 @@ def train(build: Callable[[], Job], schedule: Schedule, folder: Path, command: s
                 bar.set_postfix(conclude(step + 1, recent).validation)
                 recent = []
     run = conclude(schedule.steps, recent)
+    accelerator.wait_for_everyone()  # Every process may now read the checkpoint.
     accelerator.end_training()
     return run
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.errors import ConfigError
-from embodied_ros.pictures import Rgb, read_picture, resized, shrunk
+from embodied_ros.pictures import PICTURES, Rgb, read_picture, resized, shrunk
+from embodied_ros.videos import opened, require_whole, upright
 
 FRAMES = 30
 MAX_SIDE_PX = 1280
-PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 _SEEK_FROM = 3000
 """In a video of more frames than this, seeking is faster than decoding them all."""
 T = TypeVar("T")
@@ -55,20 +55,14 @@ def read_clip(path: Path, count: int = FRAMES) -> list[Rgb]:
 
 
 def _read_video(path: Path, count: int) -> list[Rgb]:
-    try:
-        with path.open("rb") as file, av.open(file, "r", container_options={"protocol_whitelist": ""}) as container:
-            stream = container.streams.video[0]
-            stamps = sorted(
-                packet.pts for packet in container.demux(stream) if packet.pts is not None and not packet.is_discard
-            )
-            if stream.frames > 1.05 * len(stamps) + 2:
-                raise ConfigError(f"{path}: truncated; it holds {len(stamps)} of its {stream.frames} frames")
-            wanted = [stamps[index] for index in spread(len(stamps), count)]
-            frames = [
-                shrunk(_upright(frame), MAX_SIDE_PX) for frame in _at(container, wanted, len(stamps) > _SEEK_FROM)
-            ]
-    except (av.FFmpegError, OSError, IndexError) as error:
-        raise ConfigError(f"{path}: not a video that can be read: {getattr(error, 'strerror', 'no picture')}") from None
+    with opened(path) as container:
+        stream = container.streams.video[0]
+        stamps = sorted(
+            packet.pts for packet in container.demux(stream) if packet.pts is not None and not packet.is_discard
+        )
+        require_whole(path, stream.frames, len(stamps))
+        wanted = [stamps[index] for index in spread(len(stamps), count)]
+        frames = [shrunk(upright(frame), MAX_SIDE_PX) for frame in _at(container, wanted, len(stamps) > _SEEK_FROM)]
     if not wanted or len(frames) < len(wanted):
         raise ConfigError(f"{path}: damaged; only {len(frames)} of the frames to be judged can be decoded")
     return frames
@@ -82,8 +76,3 @@ def _at(container: "av.container.InputContainer", stamps: Sequence[int], seek: b
             frames = container.decode(stream)
         if frame := next((each for each in frames if each.pts is not None and each.pts >= stamp), None):
             yield frame
-
-
-def _upright(frame: av.VideoFrame) -> Rgb:
-    """A phone stores how it was held, and leaves the turning to the player."""
-    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90)), np.uint8)

@@ -1,5 +1,5 @@
 <!-- The nodes, which are the same for every robot. The including file sets robot, world, skills, namespace,
-     role, armed, use_sim_time, state_file, policy, affordance and detector. -->
+     role, armed, use_sim_time, state_file, policy, affordance, detector and world_model. -->
 <launch>
   <arg name="model" default="" description="The planner's language model, if not the default."/>
   <arg name="planner_parameters" default="$(find-pkg-share embodied_ros)/config/planner.yaml"
@@ -8,6 +8,8 @@
        description="A ROS parameter file for vla_controller."/>
   <arg name="detector_parameters" default="$(find-pkg-share embodied_ros)/config/detector.yaml"
        description="A ROS parameter file for gvl_detector."/>
+  <arg name="world_model_parameters" default="$(find-pkg-share embodied_ros)/config/world_model.yaml"
+       description="A ROS parameter file for world_model."/>
   <arg name="markers" default="false" description="Publish object_poses from the markers that a camera sees."/>
   <arg name="marker_camera" default="" description="That camera, if not the default."/>
   <arg name="moveit" default="false" description="Start moveit_skills."/>
@@ -61,6 +63,15 @@
       <param name="skills" value="$(var skills)" type="str"/>
       <param name="model" value="$(var detector)" type="str"/>
       <param from="$(var detector_parameters)"/>
+    </node>
+  </group>
+
+  <group unless="$(equals $(var world_model) none)">
+    <node pkg="embodied_ros" exec="world_model" namespace="$(var namespace)" output="screen"
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="model" value="$(var world_model)" type="str"/>
+      <param from="$(var world_model_parameters)"/>
     </node>
   </group>
 

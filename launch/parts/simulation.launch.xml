@@ -15,13 +15,17 @@
        description="A checkpoint's folder, or none. auto is the shipped one for a shipped policy."/>
   <arg name="detector" default="auto"
        description="As for the robot launch file. auto is the shipped value model for a shipped policy with the bundled world and skills, and otherwise none."/>
+  <arg name="world_model" default="auto"
+       description="A checkpoint's folder, or none. auto is the shipped one for the bundled robot in the bundled kitchen."/>
 
-  <group scoped="false" if="$(equals $(var policy) auto)">
-    <let name="policy" value="none"/>
-    <group scoped="false" if="$(equals $(var robot) $(find-pkg-share embodied_ros)/config/kitchen_robot.yaml)">
-      <let name="policy" value="rt1" if="$(equals $(var world) $(find-pkg-share embodied_ros)/config/kitchen.yaml)"/>
+  <group scoped="false" if="$(equals $(var robot) $(find-pkg-share embodied_ros)/config/kitchen_robot.yaml)">
+    <group scoped="false" if="$(equals $(var world) $(find-pkg-share embodied_ros)/config/kitchen.yaml)">
+      <let name="policy" value="rt1" if="$(equals $(var policy) auto)"/>
+      <let name="world_model" value="world" if="$(equals $(var world_model) auto)"/>
     </group>
   </group>
+  <let name="policy" value="none" if="$(equals $(var policy) auto)"/>
+  <let name="world_model" value="none" if="$(equals $(var world_model) auto)"/>
   <group scoped="false" if="$(equals $(var affordance) auto)">
     <let name="affordance" value="none"/>
     <let name="affordance" value="affordance" if="$(equals $(var policy) rt1)"/>

@@ -20,7 +20,9 @@ Result = ExecuteInstruction.Result
 def live():
     with ros_graph() as graph:
         graph.launch("sim", model=TINY_MODEL, seed=11)
-        graph.wait_for_robot("navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "saycan_planner")
+        graph.wait_for_robot(
+            "navigate_skill", "arm_skills", "vla_controller", "gvl_detector", "world_model", "saycan_planner"
+        )
         graph.statuses = graph.record(GateStatus, "gate_status")
         graph.twists = graph.record(Twist, "cmd_vel")
         yield graph

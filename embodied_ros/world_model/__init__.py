@@ -1,0 +1,1 @@
+"""Genie: a world model that is learned from video alone."""
