@@ -1,7 +1,6 @@
-"""The trials of `embodied-ros eval policy --place here`, through ROS and in real time, judged from the simulator.
+"""The trials of `embodied-ros eval policy`, through ROS and in real time, judged from the simulator.
 
-The robot drives to the objects, picks one, and puts it down again among the others.
-Usage: python benchmarks/policy_ros.py [--policy rt1] [--episodes 50] [--seed 0]
+Usage: python benchmarks/policy_ros.py [--policy rt1] [--episodes 50] [--seed 0] [--place elsewhere|here|no]
 """
 
 import argparse
@@ -42,7 +41,7 @@ def main() -> None:
     parser.add_argument("--policy", default="rt1")
     parser.add_argument("--episodes", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--picks-only", action="store_true")
+    parser.add_argument("--place", choices=("elsewhere", "here", "no"), default="elsewhere")
     args = parser.parse_args()
 
     stage, picked, wrong, placed, gaps_s = load_stage(str(ROBOT), str(WORLD)), 0, 0, 0, []
@@ -62,7 +61,10 @@ def main() -> None:
             held = [each for each, at in graph.places(file).items() if at == "hand"]
             wrong += bool(set(held) - {name})
             picked += (done := done and held == [name])
-            if done and not args.picks_only:
+            if done and args.place != "no":
+                if args.place == "elsewhere":
+                    place = str(np.random.default_rng(seed).choice([each for each in stage.places if each != place]))
+                    graph.skill("go_to", place).result()
                 before = positions(graph)
                 done = by_policy(graph, "place", name, gaps_s) and graph.places(file)[name] == place
                 after = positions(graph)

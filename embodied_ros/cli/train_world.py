@@ -13,6 +13,7 @@ from embodied_ros.config import validate
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.training.checkpoint import Checkpoint, save_checkpoint
+from embodied_ros.training.progress import require_usable
 from embodied_ros.world_model.genie import Genie, WorldModel
 from embodied_ros.world_model.labelling import fit_action_map, recording_of
 from embodied_ros.world_model.lesson import PARTS, WorldLesson
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     """Each part is a run of its own, which starts from the one before."""
+    require_usable(args.out)
     start = Checkpoint.open(args.start, "world") if args.start else None
     if labelled := Dataset(args.labelled) if args.labelled else None:
         recording_of(labelled)

@@ -20,6 +20,7 @@ from embodied_ros.nodes.parameters import WorldModelParameters
 from embodied_ros.nodes.robot_feed import read_kinematics
 from embodied_ros.nodes.runtime import BaseNode, run_node
 from embodied_ros.world_model.genie import WorldModel, require_steps
+from embodied_ros.world_model.settings import NAMELESS
 
 Result = ImagineRollout.Result
 MAX_TURN_RAD = 0.2
@@ -34,6 +35,8 @@ class WorldModelNode(BaseNode):
         cv2.setNumThreads(1)
         robot, self._model = load_robot(given.robot), WorldModel(given.model, given.device)
         cameras = [name.strip() for name in given.cameras.split(",") if name.strip()] or self._model.settings.cameras
+        if list(cameras) == [NAMELESS] and robot.cameras:
+            cameras = list(robot.cameras)[:1]
         for name in set(cameras) - set(robot.cameras):
             raise ConfigError(
                 f"{unknown('camera', name, robot.cameras)}; set cameras to the robot's names for the model's"

@@ -17,6 +17,11 @@ from embodied_ros.training.checkpoint import CARD, learned_state
 RESUME, LOSSES, CURVES = "resume.state", "losses.json", "losses.png"
 
 
+def require_usable(folder: Path) -> None:
+    if (folder / CARD).exists() and not (folder / RESUME).exists():
+        raise ConfigError(f"{folder} already holds a checkpoint; train into another folder, with --from to go on")
+
+
 class Progress:
     """Restores the model and the optimisers if `folder` holds a run with the same `identity`."""
 
@@ -30,10 +35,9 @@ class Progress:
         self.step = self.cpu_s = 0
         self._folder, self._identity, self._model, self._optimizers = folder, identity, model, optimizers
         self._losses: list[dict[str, Any]] = []
+        require_usable(folder)
         if (folder / RESUME).exists():
             self._restore(folder / RESUME)
-        elif (folder / CARD).exists():
-            raise ConfigError(f"{folder} already holds a checkpoint; train into another folder, with --from to go on")
 
     def save(self, step: int, cpu_s: int, training: Mapping[str, float], validation: Mapping[str, float]) -> None:
         if training:

@@ -59,7 +59,8 @@ def label_videos(
     settings, recording, action_map = model.settings, recording_of(labelled), fit_action_map(model, labelled, steps)
     if settings.fps != round(settings.fps):
         raise ConfigError(f"a dataset needs a whole frame rate, and the world model's is {settings.fps:g}")
-    cameras = shared_cameras(sources, list(recording.robot.cameras))
+    first = [name for name in settings.cameras[:1] if name in recording.robot.cameras]
+    cameras = shared_cameras(sources, list(dict.fromkeys([*first, *recording.robot.cameras])))
     contract = recording.contract.model_copy(
         update={"frame": "base", "translation_unit_m": 1.0, "period_s": 1 / settings.fps, "anchor": "measured"}
     )

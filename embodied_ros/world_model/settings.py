@@ -13,6 +13,8 @@ MAX_STEPS = 256
 MAX_ROLLOUTS = 64
 """In one batch."""
 MAX_TEMPERATURE = 5.0
+NAMELESS = "video"
+"""The camera of a model that learned from video files. It stands for a dataset's or a robot's first."""
 Count = Annotated[int, Field(ge=1, le=64)]
 
 

@@ -18,6 +18,7 @@ from embodied_ros.errors import ConfigError
 from embodied_ros.files import cache_home
 from embodied_ros.pictures import Rgb, resized
 from embodied_ros.videos import VIDEOS, timed_frames
+from embodied_ros.world_model.settings import NAMELESS
 
 LEAST_FRAMES = 4
 VALIDATION_EVERY = 20
@@ -40,9 +41,8 @@ class Source:
         if self.dataset is None:
             return (resized(image(), size_px) for image in at_rate(timed_frames(self.path), fps))
         own, own_fps = list(self.dataset.cameras), self.dataset.fps
-        streams = (
-            self.dataset.frames(self.episode, camera) for camera in (own if len(own) == len(cameras) == 1 else cameras)
-        )
+        nameless = list(cameras) == [NAMELESS] or len(own) == len(cameras) == 1
+        streams = (self.dataset.frames(self.episode, camera) for camera in (own[:1] if nameless else cameras))
         timed = ((index / own_fps, views) for index, views in enumerate(zip(*streams, strict=True)))
         return (np.hstack([resized(view, size_px) for view in views]) for views in at_rate(timed, fps))
 
@@ -84,7 +84,7 @@ def shared_cameras(sources: Sequence[Source], wanted: Sequence[str] = ()) -> lis
     """Of `wanted`, or else of the first dataset's, those up to the first that a source lacks."""
     datasets = {source.dataset for source in sources}
     first = next((source.dataset for source in sources if source.dataset), None)
-    names = list(wanted or (first.cameras if first else ["video"]))
+    names = list(wanted or (first.cameras if first else [NAMELESS]))
     shared = itertools.takewhile(lambda name: all(each and name in each.cameras for each in datasets), names)
     return list(shared) or names[:1]
 
