@@ -1,7 +1,8 @@
 """Reaching above an object: a policy from unlabelled video, one cloned from true actions, and a random agent.
 
-Both policies are RT-1 from scratch, on the cameras alone. A reach counts if the tip ends within 4 cm of its goal.
-Usage: python benchmarks/reaching.py FOLDER [--episodes 300] [--steps 1000] [--trials 100]
+The latent action model is fine-tuned on the videos. Both policies are RT-1 from scratch, on the cameras alone.
+A reach counts if the tip ends within 4 cm of its goal.
+Usage: python benchmarks/reaching.py FOLDER [--episodes 300] [--steps 1000] [--trials 100] [--slanting]
 """
 
 import argparse
@@ -37,8 +38,8 @@ def scene(stage: Stage, seed: int) -> Iterator[tuple[Film, np.ndarray]]:
         yield film, np.array([*trial.body.objects()[OBJECT].translation[:2], film.lowest_m[2] + 0.03])
 
 
-def record(stage: Stage, folder: Path, episodes: int) -> None:
-    """The expert goes straight for the goal, with noise."""
+def record(stage: Stage, folder: Path, episodes: int, slanting: bool) -> None:
+    """The expert steps along the axis that has farthest to go, or `slanting` straight for the goal; with noise."""
     recording = Recording(contract=CONTRACT, robot=Embodiment.of(stage.robot, stage.kinematics))
     with DatasetWriter(folder, round(1 / CONTRACT.period_s), recording, {}) as writer:
         for seed in range(len(writer.episodes), episodes):
@@ -46,9 +47,13 @@ def record(stage: Stage, folder: Path, episodes: int) -> None:
             with scene(stage, TRAINING_SEEDS + 10**6 + seed) as (film, goal_m):
                 while len(film.frames) < MOST_STEPS:
                     way_m = goal_m - film.tip_m
-                    if np.linalg.norm(way_m) < REACHED_M / 2 and film.frames:
+                    near = np.linalg.norm(way_m) < REACHED_M / 2 if slanting else np.abs(way_m).max() < 0.55 * STEP_M
+                    if near and film.frames:
                         break
-                    film.step(way_m / max(1, np.linalg.norm(way_m) / STEP_M) + random.normal(0, 0.006, 3))
+                    step_m = STEP_M * DIRECTIONS[(DIRECTIONS @ way_m).argmax()]
+                    if slanting:
+                        step_m = way_m / max(1, np.linalg.norm(way_m) / STEP_M)
+                    film.step(step_m + random.normal(0, 0.006, 3))
                 writer.add(film.episode(TASK, True))
 
 
@@ -71,12 +76,28 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=300)
     parser.add_argument("--steps", type=int, default=1000)
     parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--slanting", action="store_true")
     args = parser.parse_args()
     stage = load_stage(str(bundled("kitchen_robot.yaml")), str(bundled("kitchen.yaml")))
     stage = replace(stage, world=stage.world.model_copy(update={"objects": {OBJECT: stage.world.objects[OBJECT]}}))
 
-    record(stage, true := args.folder / "true", args.episodes)
-    print(in_process("label", true, "--task", TASK, "--labelled", true, "--out", latent := args.folder / "latent"))
+    record(stage, true := args.folder / "true", args.episodes, args.slanting)
+    only_actions = ["--tokenizer-steps", 0, "--action-steps", args.steps, "--steps", 1]
+    in_process("train world", true, "--from", "world", *only_actions, "--out", world := args.folder / "world")
+    print(
+        in_process(
+            "label",
+            true,
+            "--task",
+            TASK,
+            "--labelled",
+            true,
+            "--model",
+            world,
+            "--out",
+            latent := args.folder / "latent",
+        )
+    )
     for name, data in (("true actions", true), ("latent actions", latent), ("random", None)):
         if data:
             options = ["--size", "64x64", "--horizon", 1, "--steps", args.steps, "--batch", 32]

@@ -38,7 +38,7 @@ def recorded(tmp_path_factory):
     from support.graph import command_line
 
     folder = tmp_path_factory.mktemp("recorded") / "kitchen"
-    result = command_line("record", folder, "--episodes", 8, "--flawed", 0.4).json
+    result = command_line("record", folder, "--episodes", 8, "--flawed", 0.4, "--stow").json
     assert 0 < result["successes"] < result["episodes"] == 8
     return folder
 

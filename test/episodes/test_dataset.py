@@ -69,7 +69,7 @@ def test_a_failure_at_any_write_keeps_the_finished_episodes(tmp_path, monkeypatc
 
 
 def test_a_killed_recording_goes_on_to_the_same_episodes(tmp_path, recorded):
-    words = ["record", str(tmp_path / "d"), "--episodes", "8", "--flawed", "0.4"]
+    words = ["record", str(tmp_path / "d"), "--episodes", "8", "--flawed", "0.4", "--stow"]
     with subprocess.Popen([sys.executable, "-m", "embodied_ros.cli.main", *words]) as process:
         while process.poll() is None and not list(tmp_path.glob("d/data/*/file-002.parquet")):
             time.sleep(0.01)

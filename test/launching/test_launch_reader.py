@@ -27,6 +27,7 @@ def test_the_simulation_is_armed_and_stays_on_this_machine(tmp_path, monkeypatch
         "arm_skills",
         "vla_controller",
         "gvl_detector",
+        "world_model",
         "saycan_planner",
     }
     assert parameters(nodes["mujoco_sim"])["seed"] == 4

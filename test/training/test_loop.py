@@ -14,7 +14,6 @@ from embodied_ros.config import Section
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.training.checkpoint import Checkpoint, learned_state, save_checkpoint
 from embodied_ros.training.loop import Group, Schedule, train
-from support.commands import in_two_processes
 
 SCHEDULE = Schedule(steps=12, batch=32, rate=0.01, save_every=4, device="cpu", float32=True)
 
@@ -56,6 +55,8 @@ def alone(tmp_path_factory):
 
 
 def test_two_processes_match_one(alone, tmp_path):
+    from support.commands import in_two_processes  # As a program, this file cannot import it.
+
     in_two_processes(__file__, tmp_path)
     # Muon works in 16 bits, which magnifies the rounding of another order of summing.
     assert torch.allclose(weights(tmp_path), weights(alone), atol=5e-4)
