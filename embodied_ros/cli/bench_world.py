@@ -18,7 +18,7 @@ from embodied_ros.world_model.recomputing import recomputed
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_start(parser)
-    parser.add_argument("--rollouts", type=count, default=4, help="in one batch; default: %(default)s")
+    parser.add_argument("--rollouts", type=count, default=8, help="in one batch; default: %(default)s")
     add_world_model(parser)
 
 

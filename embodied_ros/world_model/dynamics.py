@@ -58,20 +58,12 @@ class Dynamics(nn.Module):
             field = self.warp.field(values)
             return Guess(self.warp(last, field) + _REDRAWN * x[..., :-1], x[..., -1:] - 3, field)
 
-    def losses(self, tokens: Tensor, codes: Tensor, known: Tensor, flow: Tensor, imagined: int) -> dict[str, Tensor]:
+    def losses(self, tokens: Tensor, codes: Tensor, known: Tensor, flow: Tensor) -> dict[str, Tensor]:
         """The centres learn by least squares. By likelihood they would neglect what moves, as the most uncertain.
 
         `flow` is the optical flow back from each next frame. It guides the field to moves of more than a pixel or two.
-        The frames that it goes on from are first imagined, up to `imagined` steps deep, as they are in a rollout.
         """
-        last = tokens[:, :-1]
-        with torch.no_grad():
-            for _ in range(imagined):
-                before = last[:, :-1]
-                guess = self(before, codes[:, :-1], before, torch.zeros_like(known[:, :-1]))
-                last = torch.cat([tokens[:, :1], self._rounded(guess.centre)], 1)
-        torch.clear_autocast_cache()  # It holds copies of the weights that pass no gradient.
-        centre, log_scale, field = self(last, codes, tokens[:, 1:], known)
+        centre, log_scale, field = self(tokens[:, :-1], codes, tokens[:, 1:], known)
         error, hidden = centre - tokens[:, 1:], 1 - known
         with torch.autocast(tokens.device.type, enabled=False):
             effects = self.warp.to_pixels @ self.warp.to_pixels.T  # An error counts by its effect on the picture.
@@ -95,18 +87,16 @@ class Dynamics(nn.Module):
     ) -> Tensor:
         """One frame. Each pass keeps the tokens that it is surest of, more of them on a cosine schedule."""
         tokens, known, count = last, torch.zeros_like(last[..., :1]), last.shape[2] * last.shape[3]
+        half = (self._levels - 1) / 2
         for step in range(1, passes + 1):
             centre, log_scale, _ = guess(tokens, known)
             if temperature:
                 noise = torch.rand(centre.shape, generator=random).logit(1e-6).to(centre)
                 centre = centre + temperature * log_scale.exp() * noise
-            tokens = torch.where(known > 0, tokens, self._rounded(centre))
+            drawn = ((centre.clamp(-1, 1) + 1) * half).round() / half - 1
+            tokens = torch.where(known > 0, tokens, drawn)
             if step < passes:
                 kept = count - int(count * math.cos(math.pi / 2 * step / passes))
                 surest = log_scale.masked_fill(known > 0, -math.inf).flatten(1).topk(kept, largest=False).indices
                 known = known.flatten(1).scatter(1, surest, 1.0).view_as(known)
         return tokens
-
-    def _rounded(self, digits: Tensor) -> Tensor:
-        half = (self._levels - 1) / 2
-        return ((digits.clamp(-1, 1) + 1) * half).round() / half - 1

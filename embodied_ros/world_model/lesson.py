@@ -23,7 +23,6 @@ _FIRST_CAMERA_SHARE = 0.3
 _RECOLOURED_SHARE = 0.5
 _ACTION_EXAMPLES = 3
 """The latent action model is cheap, and its codebook needs many steps in a batch."""
-_IMAGINED = (0, 1, 2, 2)
 _FLOWS_KEPT = 200_000
 
 
@@ -38,11 +37,7 @@ class _Part(nn.Module):
         if self._name != "dynamics":
             return getattr(genie, self._name).losses(**batch)
         return genie.dynamics.losses(
-            genie.tokenizer.encode(images),
-            genie.actions.infer(images),
-            batch["known"],
-            batch["flow"],
-            int(batch["imagined"]),
+            genie.tokenizer.encode(images), genie.actions.infer(images), batch["known"], batch["flow"]
         )
 
 
@@ -70,8 +65,7 @@ class WorldLesson:
         cameras = 1 if part != "actions" and shared.random() < _FIRST_CAMERA_SHARE else len(settings.cameras)
         count = settings.context // length * (_ACTION_EXAMPLES if part == "actions" else 1)
         clips = [self._clip(length, cameras, random, validation) for random in examples for _ in range(count)]
-        batch = {key: torch.from_numpy(np.stack([clip[key] for clip in clips])) for key in clips[0]}
-        return batch | ({"imagined": torch.tensor(shared.choice(_IMAGINED))} if part == "dynamics" else {})
+        return {key: torch.from_numpy(np.stack([clip[key] for clip in clips])) for key in clips[0]}
 
     def _clip(self, length: int, cameras: int, random: np.random.Generator, validation: bool) -> dict[str, Any]:
         (width, height), side = self.settings.image_size_px, self.settings.patch_px

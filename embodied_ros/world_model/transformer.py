@@ -39,10 +39,13 @@ class Attention(nn.Module):
     def forward(self, x: Tensor, bias: Tensor, cache: Cache | None = None) -> Tensor:
         """Along the third of four axes."""
         parts = self.inputs(self.norm(x)).flatten(0, 1).unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
-        query, key, value = parts.unbind() if cache is None else (parts[0], *cache.extended(self, parts[1:]))
-        # On a CPU, sequences this short train three times faster written out than in torch's fused attention.
-        weights = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5).softmax(-1)
-        return self.output((weights @ value).transpose(1, 2).reshape(x.shape))
+        if cache is None:  # On a CPU, sequences this short train three times faster than in torch's fused attention.
+            query, key, value = parts.unbind()
+            mixed = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5).softmax(-1) @ value
+        else:
+            key, value = cache.extended(self, parts[1:])
+            mixed = F.scaled_dot_product_attention(parts[0], key, value, bias)
+        return self.output(mixed.transpose(1, 2).reshape(x.shape))
 
 
 class Block(nn.Module):
@@ -52,7 +55,7 @@ class Block(nn.Module):
         super().__init__()
         self.space, self.time, width = Attention(stack), Attention(stack), stack.width
         self.feed = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.LeakyReLU(), _quiet(4 * width, width)
+            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.LeakyReLU(inplace=True), _quiet(4 * width, width)
         )
 
     def forward(self, x: Tensor, near: Tensor, recent: Tensor, cache: Cache | None) -> Tensor:
