@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from embodied_ros.errors import CANNOT_START, EmbodiedError
 from embodied_ros.files import ros_home
-from embodied_ros.launching.reader import NodeSpec, find_launch_file, read_launch_file
+from embodied_ros.launching.reader import PACKAGE, NodeSpec, find_launch_file, read_launch_file
 
 GRACE_S = 6.0
 _PR_SET_PDEATHSIG = 1
@@ -39,10 +39,13 @@ def start_child(command: Sequence[str], **options: Any) -> subprocess.Popen:
 
 
 def end_children(children: Sequence[subprocess.Popen], grace_s: float = GRACE_S) -> None:
-    """SIGINT, and after `grace_s` SIGKILL for whatever is left of their groups."""
+    """SIGINT, and after `grace_s` SIGKILL for whatever is left of their groups.
+
+    This package's nodes get SIGTERM. They heed it alike, and while they are still importing it prints no traceback.
+    """
     running = [child for child in children if child.poll() is None]
     for child in running:
-        child.send_signal(signal.SIGINT)
+        child.send_signal(signal.SIGTERM if f"{PACKAGE}.nodes." in str(child.args) else signal.SIGINT)
     deadline_s = time.monotonic() + grace_s
     for child in running:
         with contextlib.suppress(subprocess.TimeoutExpired):
