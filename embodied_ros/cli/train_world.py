@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from embodied_ros.cli.options import image_size, positive, seed
-from embodied_ros.cli.training import add_schedule, inherited, run_training
+from embodied_ros.cli.training import UNLESS_FROM, add_schedule, inherited, run_training
 from embodied_ros.cli.world_options import add_labelled
 from embodied_ros.config import validate
 from embodied_ros.episodes.dataset import Dataset
@@ -21,14 +21,13 @@ from embodied_ros.world_model.settings import PRESETS, WorldSettings
 from embodied_ros.world_model.videos import Corpus, find_sources, shared_cameras
 
 _FPS = 4.0
-_UNLESS_FROM = "; with --from, the checkpoint's"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("videos", nargs="+", type=Path, help="videos, folders of them, or datasets")
-    parser.add_argument("--preset", choices=PRESETS, help=f"small is for CPUs, and the default{_UNLESS_FROM}")
-    parser.add_argument("--size", type=image_size, metavar="WxH", help=f"of each camera; default: 64x64{_UNLESS_FROM}")
-    parser.add_argument("--fps", type=positive, help=f"default: the slowest dataset's, or {_FPS:g}{_UNLESS_FROM}")
+    parser.add_argument("--preset", choices=PRESETS, help=f"small is for CPUs, and the default{UNLESS_FROM}")
+    parser.add_argument("--size", type=image_size, metavar="WxH", help=f"of each camera; default: 64x64{UNLESS_FROM}")
+    parser.add_argument("--fps", type=positive, help=f"default: the slowest dataset's, or {_FPS:g}{UNLESS_FROM}")
     parser.add_argument("--cameras", nargs="+", default=(), metavar="NAME", help="of the datasets; default: all")
     parser.add_argument("--tokenizer-steps", type=seed, default=4000, help="0 keeps it as it is; default: %(default)s")
     parser.add_argument("--action-steps", type=seed, default=4000, help="the same, for the latent action model")

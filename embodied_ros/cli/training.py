@@ -22,7 +22,7 @@ from embodied_ros.training.checkpoint import Checkpoint
 from embodied_ros.training.loop import Job, Schedule, train
 from embodied_ros.value.labels import advantage_weights, read_labels
 
-_UNLESS_FROM = "; with --from, the checkpoint's"
+UNLESS_FROM = "; with --from, the checkpoint's"
 
 
 def add_schedule(parser: argparse.ArgumentParser, steps: int, batch: int, rate: float, save_every: int = 250) -> None:
@@ -39,7 +39,7 @@ def add_schedule(parser: argparse.ArgumentParser, steps: int, batch: int, rate: 
 
 def add_episodes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("datasets", nargs="+", metavar="DATASET")
-    parser.add_argument("--size", type=image_size, metavar="WxH", help=f"of the images; default: 128x96{_UNLESS_FROM}")
+    parser.add_argument("--size", type=image_size, metavar="WxH", help=f"of the images; default: 128x96{UNLESS_FROM}")
     parser.add_argument(
         "--phrases", default=bundled("phrases.yaml"), metavar="FILE", help="other wordings of the tasks"
     )
@@ -47,8 +47,8 @@ def add_episodes(parser: argparse.ArgumentParser) -> None:
 
 def add_imitation(parser: argparse.ArgumentParser) -> None:
     add_episodes(parser)
-    parser.add_argument("--horizon", type=count, help=f"steps in a chunk; default: 4{_UNLESS_FROM}")
-    parser.add_argument("--bins", choices=get_args(Scheme), help=f"the bin scheme; default: rt1{_UNLESS_FROM}")
+    parser.add_argument("--horizon", type=count, help=f"steps in a chunk; default: 4{UNLESS_FROM}")
+    parser.add_argument("--bins", choices=get_args(Scheme), help=f"the bin scheme; default: rt1{UNLESS_FROM}")
     parser.add_argument("--no-relabel", action="store_true", help="imitate what was done, not the expert's advice")
     parser.add_argument("--failures-too", action="store_true", help="even in episodes that are marked as failures")
     parser.add_argument("--awr", type=Path, metavar="LABELS", help="weight steps by their gain in `value`'s labels")
