@@ -28,8 +28,8 @@ function(install_program name module destination)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/programs/${name} DESTINATION ${destination})
 endfunction()
 
-foreach(node arm_skills gazebo_sim gvl_detector marker_poses motion_gate moveit_skills mujoco_sim
-    navigate_skill saycan_planner vla_controller world_model)
+foreach(node arm_skills gazebo_sim gvl_detector live_page marker_poses motion_gate moveit_skills mujoco_sim
+    navigate_skill recorder saycan_planner vla_controller world_model)
   install_program(${node} ${PROJECT_NAME}.nodes.${node} lib/${PROJECT_NAME})
 endforeach()
 install_program(embodied-ros ${PROJECT_NAME}.cli.main bin)

@@ -13,7 +13,7 @@ import numpy as np
 from embodied_ros.cli.workers import load_stage
 from embodied_ros.files import bundled
 from embodied_ros.motion.commands import Grip
-from embodied_ros.planning.outcomes import SkillResult, Verdict
+from embodied_ros.planning.outcomes import Review, SkillResult, Verdict
 from embodied_ros.planning.planner import Planner
 from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import Option, load_skills
@@ -67,7 +67,7 @@ class ClumsyRobot:
         if self._values is None:
             return SkillResult(Verdict.SUCCESS)
         found = self._values.judge(Task(option.text), [frames[i] for i in spread(len(frames), DETECTOR_FRAMES)])
-        return SkillResult(Verdict.SUCCESS).checked(found.verdict, found.reason)
+        return SkillResult(Verdict.SUCCESS).checked(Review(found.verdict, found.reason))
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 # These topics are the same for every robot. gazebo_sim adds an entry for each joint, camera and object.
 
 # One way only: a two-way bridge of the clock stays silent.
-- ros_topic_name: /clock
+- ros_topic_name: clock
   gz_topic_name: /clock
   ros_type_name: rosgraph_msgs/msg/Clock
   gz_type_name: gz.msgs.Clock

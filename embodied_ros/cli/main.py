@@ -38,6 +38,7 @@ COMMANDS: dict[str, Any] = {
         "affordance": "how well it foretells a policy's success",
         "value": "verdicts on simulated attempts",
         "world": "rollouts on fresh simulated clips, or on videos",
+        "system": "whole instructions through the ROS graph",
     },
     "bench": {
         "saycan": "time the planner's scoring beside a baseline",

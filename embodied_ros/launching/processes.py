@@ -61,24 +61,36 @@ class _Running:
         self.restart_s: float | None = None
         self.ended = False
         self.last_error = ""
-        self._show = show
+        self._show, self._folder = show, folder
         self._command = [*spec.command, "--ros-args"]
         for remap in spec.remaps:
             self._command += ["-r", remap]
         for source in spec.parameters:
-            if isinstance(source, dict):
-                with tempfile.NamedTemporaryFile(
-                    "w", encoding="utf-8", suffix=".yaml", dir=folder, delete=False
-                ) as file:
-                    json.dump({"/**": {"ros__parameters": source}}, file, ensure_ascii=False)
-                source = Path(file.name)
-            self._command += ["--params-file", str(source)]
+            self._command += self._parameter_file(source)
         self.start()
 
-    def start(self) -> None:
+    def restart(self, **parameters: Any) -> None:
+        """With these in place of the launch file's."""
+        end_children([self.process])
+        self.start(*self._parameter_file(parameters))
+
+    def _parameter_file(self, source: Path | dict[str, Any]) -> list[str]:
+        if isinstance(source, dict):
+            with tempfile.NamedTemporaryFile(
+                "w", encoding="utf-8", suffix=".yaml", dir=self._folder, delete=False
+            ) as file:
+                json.dump({"/**": {"ros__parameters": source}}, file, ensure_ascii=False)
+            source = Path(file.name)
+        return ["--params-file", str(source)]
+
+    def start(self, *words: str) -> None:
         self.restart_s = None
         self.process = start_child(
-            self._command, env=self.spec.environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+            [*self._command, *words],
+            env=self.spec.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
         )
         self.reader = threading.Thread(target=self._relay, args=[self.process.stdout], daemon=True)
         self.reader.start()
@@ -116,6 +128,9 @@ class Launch:
         end_children([node.process for node in self.nodes])
         for node in self.nodes:
             node.reader.join(1.0)
+
+    def node(self, label: str) -> _Running:
+        return next(node for node in self.nodes if node.spec.label == label)
 
     def poll(self) -> bool:
         """Whether the launch goes on. Raises if a node could not start, or a required one failed."""

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 from embodied_ros.action import JudgeProgress
 from embodied_ros.nodes.actions import RemoteGoal
 from embodied_ros.nodes.runtime import BaseNode
-from embodied_ros.planning.outcomes import Verdict
+from embodied_ros.planning.outcomes import Review, Verdict
 
 _POLL_S = 0.01
 
@@ -24,15 +24,15 @@ class Detector:
         """It begins now; empty when it has ended."""
         self._tasks.publish(String(data=task))
 
-    def judge(self, task: str, cancelled: Callable[[], bool]) -> tuple[Verdict, str]:
+    def judge(self, task: str, cancelled: Callable[[], bool]) -> Review:
         """Of the attempt from its announcement until now. Blocks."""
         goal, started_s = RemoteGoal(self._node, self.client, JudgeProgress.Goal(task=task)), time.monotonic()
         while not goal.ended.wait(_POLL_S):
             limit_s = self._timeout_s if goal.accepted else self._wait_s
             if cancelled() or time.monotonic() - started_s > limit_s or not self.client.server_is_ready():
                 goal.cancel()
-                return Verdict.UNKNOWN, "cancelled" if cancelled() else "gvl_detector did not answer"
+                return Review(Verdict.UNKNOWN, "cancelled" if cancelled() else "gvl_detector did not answer")
         if (result := goal.result) is None or result.error_code or not goal.succeeded:
-            return Verdict.UNKNOWN, f"gvl_detector: {result.error_msg if result else 'it is busy'}"
+            return Review(Verdict.UNKNOWN, f"gvl_detector: {result.error_msg if result else 'it is busy'}")
         verdicts = {result.SUCCESS: Verdict.SUCCESS, result.FAILURE: Verdict.FAILURE}
-        return verdicts.get(result.verdict, Verdict.UNKNOWN), result.reason
+        return Review(verdicts.get(result.verdict, Verdict.UNKNOWN), result.reason, tuple(result.values))

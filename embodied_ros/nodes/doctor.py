@@ -28,6 +28,7 @@ from embodied_ros.nodes.gate_client import GateClient
 from embodied_ros.nodes.images import from_image, image_type
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
+from embodied_ros.nodes.sim_time import clock_sources
 from embodied_ros.nodes.tool_node import ToolNode
 from embodied_ros.planning.skills import CLASSICAL_SERVER, POLICY_SERVER
 from embodied_ros.preflight.checks import Caution, Checklist
@@ -139,7 +140,7 @@ class Doctor(ToolNode):
         self.spin_until(self.closing.is_set, LISTEN_S)
 
     def _clock_check(self, body: GateClient) -> str:
-        if (sources := self.count_publishers("/clock")) > 1:
+        if (sources := clock_sources(self)) > 1:
             raise EmbodiedError(f"/clock has {sources} publishers; keep one, and make any bridge of it one-way")
         body.time_s()
         return "simulated time, so launch with use_sim_time:=true" if sources else "the system's time"

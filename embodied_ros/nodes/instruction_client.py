@@ -11,11 +11,13 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 
 from embodied_ros.action import ExecuteInstruction
+from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.kinematics import Array
-from embodied_ros.msg import ObjectPoses
+from embodied_ros.msg import ObjectPlace, ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
 from embodied_ros.nodes.images import from_image, image_type
+from embodied_ros.nodes.inbox import Inbox
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
 from embodied_ros.nodes.runtime import LATEST, BaseNode
@@ -23,6 +25,7 @@ from embodied_ros.pictures import Rgb
 from embodied_ros.planning.steps import step_json
 from embodied_ros.report.run import Decision, Run, Score
 from embodied_ros.report.video import RATE_HZ, Video
+from embodied_ros.srv import CorrectWorldState
 
 ANSWER_S = 10.0
 """For the planner to accept a goal, or to confirm a cancel."""
@@ -33,10 +36,9 @@ class InstructionClient(BaseNode):
     def __init__(self, namespace: str = "", cameras: Sequence[str] = ()) -> None:
         super().__init__(f"instruction_client_{os.getpid()}", namespace=namespace, use_global_arguments=False)
         self._planner = ActionClient(self, ExecuteInstruction, "execute_instruction")
-        self._cameras = cameras
+        self._cameras, self._sightings = cameras, Inbox(self, ObjectPoses, "object_poses", LATEST)
+        self._positions: dict[str, Array] = {}
         self._images: dict[str, Rgb] = {}
-        self._video = Video()
-        self._filmed_ticks = 0
 
     def planner_ready(self) -> bool:
         return bool(self._planner.server_is_ready())
@@ -61,12 +63,21 @@ class InstructionClient(BaseNode):
                 raise EmbodiedError(f"the robot and the planner were not ready after {timeout_s:g} s{reasons}")
         self.destroy_subscription(subscription)
 
+    def believe(self, world: World) -> None:
+        """Tell the planner that all is as in this world file."""
+        client = self.create_client(CorrectWorldState, "correct_world_state")
+        objects = [ObjectPlace(name=name, place=item.at) for name, item in world.objects.items()]
+        self.spin_until(client.service_is_ready, ANSWER_S)
+        answer = self.call(client, CorrectWorldState.Request(robot_at=world.robot_at, hand_empty=True, objects=objects))
+        if not (self.spin_until(answer.done, ANSWER_S) and answer.result().success):
+            raise EmbodiedError("the planner did not take the correction of its world state")
+        self.soon(lambda: self.destroy_client(client))
+
     def object_positions(self) -> dict[str, Array]:
-        sightings: list[Any] = []
-        subscription = self.create_subscription(ObjectPoses, "object_poses", sightings.append, LATEST)
-        self.spin_until(lambda: sightings, 3.0)
-        self.destroy_subscription(subscription)
-        return {item.name: from_vector(item.pose.position) for message in sightings for item in message.objects}
+        """As last published."""
+        for message in self._sightings:
+            self._positions = {item.name: from_vector(item.pose.position) for item in message.objects}
+        return self._positions
 
     def carry_out(
         self, run: Run, on_change: Callable[[Decision], None], waiting: Callable[[], Any] = lambda: None
@@ -75,7 +86,9 @@ class InstructionClient(BaseNode):
         started_s = time.monotonic()
         self._watch(run)
         request = ExecuteInstruction.Goal(instruction=run.instruction, plan_only=run.plan_only)
-        goal = RemoteGoal(self, self._planner, request, lambda feedback: on_change(self._note(run, feedback)))
+        goal = RemoteGoal(
+            self, self._planner, request, lambda feedback: on_change(note(run, feedback, self._video.frames / RATE_HZ))
+        )
         while not self.spin_until(goal.ended.is_set, 0.1):
             waiting()
             if self.closing.is_set():
@@ -98,6 +111,7 @@ class InstructionClient(BaseNode):
     def _watch(self, run: Run) -> None:
         """Film from the first decision on. The subscriptions start then too, because they cost the simulator time."""
         waiting = [] if run.plan_only else list(self._cameras)
+        self._video, self._filmed_ticks = Video(), 0
 
         def film() -> None:
             while run.decisions and waiting:
@@ -116,12 +130,21 @@ class InstructionClient(BaseNode):
         except EmbodiedError as error:
             self.get_logger().warning(f"{topic}: {error}", once=True)
 
-    def _note(self, run: Run, feedback: Any) -> Decision:
-        if feedback.status == feedback.CHOSEN or not run.decisions:
-            options = [Score(each.step.text, each.say, each.can, each.combined) for each in feedback.options]
-            run.decisions.append(Decision(feedback.step.text, options, self._video.frames / RATE_HZ))
-        decision = run.decisions[-1]
-        if feedback.status != feedback.CHOSEN:
-            decision.status = "succeeded" if feedback.status == feedback.SUCCEEDED else "failed"
-            decision.message = feedback.message
-        return decision
+
+def note(run: Run, feedback: Any, video_s: float = 0.0) -> Decision:
+    """Add the planner's feedback to the run."""
+    if feedback.status == feedback.CHOSEN or not run.decisions:
+        step, options = (
+            feedback.step,
+            [Score(each.step.text, each.say, each.can, each.combined) for each in feedback.options],
+        )
+        run.decisions.append(Decision(step.skill, step.target, step.place, step.text, options, video_s))
+    decision = run.decisions[-1]
+    if feedback.status != feedback.CHOSEN:
+        decision.status = "succeeded" if feedback.status == feedback.SUCCEEDED else "failed"
+        decision.message, decision.verdict, decision.progress = (
+            feedback.message,
+            feedback.verdict,
+            list(feedback.progress),
+        )
+    return decision

@@ -38,7 +38,7 @@ class MujocoSim(SimNode):
         super().__init__("mujoco_sim")
         self._simulation = Simulation(self.robot, self.kinematics, self.world, self.parameters.seed)
         self.connect(self._simulation.controllers)
-        self._sim_clock = self.create_publisher(Clock, "/clock", 10)
+        self._sim_clock = self.create_publisher(Clock, "clock", 10)
         self._streams = [
             _Stream(
                 name,

@@ -28,6 +28,7 @@ from rclpy.signals import SignalHandlerOptions
 from embodied_ros.config import SectionT, validate
 from embodied_ros.errors import CANNOT_START, ConfigError, EmbodiedError, unknown
 from embodied_ros.motion.commands import Now
+from embodied_ros.nodes.sim_time import SimTime
 
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For sensor subscriptions: it matches reliable and best-effort publishers alike."""
@@ -39,6 +40,8 @@ _BUILT_IN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_o
 
 
 class BaseNode(Node):
+    sim_time: SimTime | None = None
+
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.closing = threading.Event()
@@ -48,7 +51,13 @@ class BaseNode(Node):
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._own_executor = SingleThreadedExecutor()
         self._own_executor.add_node(self)
-        self.every(0.1, lambda: None)  # Python runs signal handlers only between waits.
+        self.every(0.1, self.get_clock)  # This also lets signal handlers run, which Python does only between waits.
+        self.sim_time = SimTime.of(self)
+
+    def get_clock(self) -> Any:
+        if self.sim_time:
+            self.sim_time.update()
+        return super().get_clock()
 
     def now(self) -> Now:
         return Now(self.get_clock().now().nanoseconds * 1e-9, time.monotonic())

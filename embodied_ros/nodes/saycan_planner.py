@@ -64,7 +64,7 @@ class SayCanPlanner(BaseNode):
         def on_event(event: Event) -> None:
             if robot:
                 self._follow(event)
-            job.feedback(_to_feedback(event))
+            job.feedback(_to_feedback(event, job.request.instruction))
             self.get_logger().info(f"{event.status.name.lower()}: {event.option.text} {event.message}")
 
         outcome = self._planner.run(
@@ -131,7 +131,7 @@ def _to_message(state: WorldState) -> Any:
     return msg.WorldState(robot_at=state.robot_at, holding=state.holding, objects=objects, facts=sorted(state.facts))
 
 
-def _to_feedback(event: Event) -> Any:
+def _to_feedback(event: Event, instruction: str) -> Any:
     options = [
         msg.OptionScore(
             step=to_step(each.option), say=float(each.say), can=float(each.can), combined=float(each.combined)
@@ -139,7 +139,14 @@ def _to_feedback(event: Event) -> Any:
         for each in event.options
     ]
     return ExecuteInstruction.Feedback(
-        index=event.index, status=event.status, step=to_step(event.option), options=options, message=event.message
+        index=event.index,
+        status=event.status,
+        step=to_step(event.option),
+        options=options,
+        message=event.message,
+        verdict=event.review.verdict.value if event.review else "",
+        progress=event.review.progress if event.review else (),
+        instruction=instruction,
     )
 
 

@@ -90,7 +90,7 @@ class ServedRobot:
         return (
             result
             if result.verdict is Verdict.FAILURE
-            else result.checked(*detector.judge(option.text, self._cancelled))
+            else result.checked(detector.judge(option.text, self._cancelled))
         )
 
     def _execute(self, option: Option) -> SkillResult:

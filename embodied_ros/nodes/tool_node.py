@@ -14,6 +14,7 @@ from embodied_ros.errors import EmbodiedError
 from embodied_ros.nodes.gate_client import GateClient
 from embodied_ros.nodes.robot_feed import read_kinematics
 from embodied_ros.nodes.runtime import BaseNode
+from embodied_ros.nodes.sim_time import SimTime, clock_sources
 from embodied_ros.skills.body import SkillCode, SkillError
 
 DISCOVERY_S = 5.0
@@ -27,7 +28,7 @@ class ToolNode(BaseNode):
         super().__init__(f"{name}_{os.getpid()}", namespace=namespace, use_global_arguments=False)
 
     def connect(self, robot: Robot, world_frame: str = "") -> GateClient:
-        """Wait a while for the robot, and follow /clock if something publishes it."""
+        """Wait a while for the robot, and follow a simulator's clock if there is one."""
         body = GateClient(self, robot, read_kinematics(self, robot, DISCOVERY_S), world_frame)
 
         def heard() -> bool:
@@ -35,8 +36,9 @@ class ToolNode(BaseNode):
             return bool(body.senses.joints)
 
         self.spin_until(heard, DISCOVERY_S)
-        if self.spin_until(lambda: self.count_publishers("/clock"), 0.5):
+        if self.spin_until(lambda: clock_sources(self), 0.5):
             self.set_parameters([Parameter("use_sim_time", value=True)])
+            self.sim_time = SimTime.of(self)
         return body
 
     def once_it_works(self, read: Callable[[], T], timeout_s: float = DISCOVERY_S) -> T:

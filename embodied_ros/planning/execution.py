@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from embodied_ros.planning.goals import Attempt, Goal, attempt, obstacle, relevant, shortest_routes
-from embodied_ros.planning.outcomes import Code, Event, PlanError, Robot, Scored, SkillResult, Status, Verdict
+from embodied_ros.planning.outcomes import Code, Event, PlanError, Review, Robot, Scored, SkillResult, Status, Verdict
 from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import DONE, Option
 from embodied_ros.planning.state import WorldState
@@ -164,11 +164,13 @@ class Execution:
             message = ""
         if worked:
             self.steps.append(option)
-        self._report(Status.SUCCEEDED if worked else Status.FAILED, scores, message)
+        self._report(Status.SUCCEEDED if worked else Status.FAILED, scores, message, result.review)
         return "" if worked else message
 
-    def _report(self, status: Status, scores: tuple[Scored, ...], message: str = "") -> None:
-        self._on_event(Event(self._index, status, scores[0].option, scores, message, self.state))
+    def _report(
+        self, status: Status, scores: tuple[Scored, ...], message: str = "", review: Review | None = None
+    ) -> None:
+        self._on_event(Event(self._index, status, scores[0].option, scores, message, self.state, review))
 
 
 def _observed(state: WorldState, option: Option, result: SkillResult, worked: bool) -> WorldState:

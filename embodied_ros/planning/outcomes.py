@@ -40,6 +40,15 @@ class Status(IntEnum):
 
 
 @dataclass(frozen=True)
+class Review:
+    """The detector's word on an attempt."""
+
+    verdict: Verdict
+    reason: str
+    progress: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class SkillResult:
     verdict: Verdict
     message: str = ""
@@ -47,13 +56,17 @@ class SkillResult:
     """The skill's own evidence of what is in the hand, whatever the verdict: None for no evidence, "" for nothing."""
     moved: bool = False
     """The base left its place."""
-    refuted: bool = False
-    """The detector saw a failure that the skill did not. What is in the hand, or was, is not what or where it seems."""
+    review: Review | None = None
 
-    def checked(self, verdict: Verdict, reason: str) -> "SkillResult":
-        """With the detector's word on a skill that did not itself report a failure."""
-        message = "" if verdict is Verdict.SUCCESS else reason
-        return replace(self, verdict=verdict, message=message, refuted=verdict is Verdict.FAILURE)
+    @property
+    def refuted(self) -> bool:
+        """The detector saw a failure that the skill did not. What is in the hand, or was, is not what it seems."""
+        return self.review is not None and self.review.verdict is Verdict.FAILURE
+
+    def checked(self, review: Review) -> "SkillResult":
+        """For a skill that did not itself report a failure."""
+        message = "" if review.verdict is Verdict.SUCCESS else review.reason
+        return replace(self, verdict=review.verdict, message=message, review=review)
 
 
 class PlanError(EmbodiedError):
@@ -94,6 +107,7 @@ class Event:
     message: str
     state: WorldState
     """After the event. Planning without a robot never changes it."""
+    review: Review | None = None
 
 
 @dataclass(frozen=True)

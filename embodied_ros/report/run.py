@@ -19,12 +19,18 @@ class Score:
 
 @dataclass
 class Decision:
+    skill: str
+    target: str
+    place: str
     text: str
     options: list[Score]
-    video_s: float
+    video_s: float = 0.0
     """Where it is in the video."""
     status: str = "chosen"
     message: str = ""
+    verdict: str = ""
+    """The detector's, if it judged the step."""
+    progress: list[float] = field(default_factory=list)
 
 
 @dataclass

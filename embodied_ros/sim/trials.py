@@ -112,7 +112,7 @@ def evaluation_world(stage: Stage, seed: int) -> World:
         homes |= dict.fromkeys(others[:count], each)
         others = others[count:]
     starts = [name for name in stage.world.places if name != place] or [place]
-    return _rearranged(stage.world, homes, str(random.choice(starts)))
+    return rearranged(stage.world, homes, str(random.choice(starts)))
 
 
 def practice_trial(stage: Stage, seed: int, short_m: float = 0.0) -> Trial:
@@ -120,7 +120,7 @@ def practice_trial(stage: Stage, seed: int, short_m: float = 0.0) -> Trial:
     random = np.random.default_rng([seed, 2])
     place = str(random.choice(stage.places))
     count = min(_room(stage.world, place), int(random.choice([1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, MOST_OBJECTS])))
-    world = _rearranged(
+    world = rearranged(
         stage.world, dict.fromkeys(random.permutation(list(stage.world.objects))[:count].tolist(), place), place
     )
     scene = _restyled(arrange(world, seed), random)
@@ -136,7 +136,7 @@ def _room(world: World, place: str) -> int:
     return min(MOST_OBJECTS, room_on(surface))
 
 
-def _rearranged(world: World, homes: Mapping[str, str], robot_at: str) -> World:
+def rearranged(world: World, homes: Mapping[str, str], robot_at: str) -> World:
     objects = {name: world.objects[name].model_copy(update={"at": home}) for name, home in homes.items()}
     return world.model_copy(update={"objects": objects, "robot_at": robot_at})
 

@@ -31,7 +31,7 @@
       <arg name="executable" value="moveit_skills"/>
     </include>
     <node pkg="embodied_ros" exec="marker_poses" namespace="$(var namespace)" output="screen" if="$(var markers)"
-          respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+          respawn="true" respawn_delay="1.0" respawn_max_retries="100">
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="world" value="$(var world)" type="str"/>
@@ -43,7 +43,7 @@
   <group scoped="false" unless="$(equals $(var policy) none)">
     <let name="policy_server" value="vla_controller"/>
     <node pkg="embodied_ros" exec="vla_controller" namespace="$(var namespace)" output="screen"
-          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="world" value="$(var world)" type="str"/>
@@ -57,7 +57,7 @@
   <group unless="$(equals $(var detector) none)">
     <let name="detector" value="none" if="$(equals $(var detector) examples)"/>
     <node pkg="embodied_ros" exec="gvl_detector" namespace="$(var namespace)" output="screen"
-          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">
       <param name="use_sim_time" value="$(var use_sim_time)"/>
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="skills" value="$(var skills)" type="str"/>
@@ -68,7 +68,7 @@
 
   <group unless="$(equals $(var world_model) none)">
     <node pkg="embodied_ros" exec="world_model" namespace="$(var namespace)" output="screen"
-          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+          unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="model" value="$(var world_model)" type="str"/>
       <param from="$(var world_model_parameters)"/>
@@ -76,7 +76,7 @@
   </group>
 
   <node pkg="embodied_ros" exec="saycan_planner" namespace="$(var namespace)" output="screen"
-        unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="3">
+        unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">
     <param name="world" value="$(var world)" type="str"/>
     <param name="skills" value="$(var skills)" type="str"/>
     <param name="model" value="$(var model)" type="str"/>

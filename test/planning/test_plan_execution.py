@@ -6,7 +6,7 @@ import pytest
 
 from embodied_ros.planning.execution import Execution
 from embodied_ros.planning.explain import named_goals
-from embodied_ros.planning.outcomes import Code, PlanError, Scored, SkillResult, Status, Verdict
+from embodied_ros.planning.outcomes import Code, PlanError, Review, Scored, SkillResult, Status, Verdict
 from embodied_ros.planning.settings import PlannerSettings
 
 FETCH = "bring the apple to the user"
@@ -72,7 +72,7 @@ def test_a_failed_skill_is_retried(carry_out):
 
 def seen(verdict, holding):
     """The skill reported success, and the detector has had its say."""
-    return SkillResult(Verdict.SUCCESS, holding=holding).checked(verdict, "so it looks")
+    return SkillResult(Verdict.SUCCESS, holding=holding).checked(Review(verdict, "so it looks"))
 
 
 def test_a_wrong_object_is_put_back_before_the_pick_is_retried(carry_out):
