@@ -1,6 +1,7 @@
 """Strict reading of the YAML files that users write."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -28,6 +29,14 @@ class Section(BaseModel):
 SectionT = TypeVar("SectionT", bound=Section)
 
 
+def read_key(variable: str) -> str:
+    """A secret from the environment; empty if there is none."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ConfigError(f"{variable} holds characters that a key cannot have")
+    return key
+
+
 def read_limited(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
     """The content of a user's file, refused past `max_bytes`."""
     try:
@@ -40,9 +49,19 @@ def read_limited(path: Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_limited(path))
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: not valid JSON: {error}") from None
+
+
 def load_yaml(path: Path | str, section: type[SectionT]) -> SectionT:
     """Read and check one file. Errors name the file and each key that is wrong."""
-    path = Path(path).expanduser()
+    return validate(read_yaml(path := Path(path).expanduser()), section, str(path))
+
+
+def read_yaml(path: Path) -> Any:
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = MAX_NESTING
     try:
@@ -51,7 +70,7 @@ def load_yaml(path: Path | str, section: type[SectionT]) -> SectionT:
         raise ConfigError(f"{path}: not valid YAML: {error}") from None
     if data is None:
         raise ConfigError(f"{path}: the file is empty")
-    return validate(data, section, str(path))
+    return data
 
 
 def validate(data: Any, section: type[SectionT], source: str) -> SectionT:

@@ -3,6 +3,7 @@
 import ctypes
 import os
 
+import cv2
 import torch
 
 from embodied_ros.errors import EmbodiedError
@@ -18,6 +19,12 @@ def choose_device(name: str) -> torch.device:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError):
         raise EmbodiedError(f"device {name!r} is not available here; use 'auto' or 'cpu'") from None
+
+
+def use_threads(count: int) -> None:
+    """For a node, whose neighbours need the other cores."""
+    torch.set_num_threads(count)
+    cv2.setNumThreads(1)
 
 
 def has_bfloat16(device: torch.device) -> bool:

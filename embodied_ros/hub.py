@@ -69,12 +69,12 @@ def load_pretrained(kind: Any, what: str, name: str, device: Any = "cpu", **opti
     folder = fetch_model(name)
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    with _loading(name, what):
-        model, loading = kind.from_pretrained(
+    with loading(name, what):
+        model, report = kind.from_pretrained(
             folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True, **options
         )
         model.to(device).eval().requires_grad_(False)
-    if missing := loading["missing_keys"]:
+    if missing := report["missing_keys"]:
         raise EmbodiedError(f"model {name!r} is not a whole {what}: it lacks {min(missing)}")
     return model
 
@@ -83,7 +83,7 @@ def load_config(name: str) -> Any:
     from transformers import AutoConfig
 
     folder = fetch_model(name)
-    with _loading(name, "transformers model"):
+    with loading(name, "transformers model"):
         return AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
@@ -94,12 +94,12 @@ def load_tokenizer(name: str) -> Any:
     folder = fetch_model(name)
     if not any((folder / file).is_file() for file in TOKENIZERS):
         raise EmbodiedError(f"model {name!r} has no {TOKENIZERS[0]}")
-    with _loading(name, "tokenizer"):
+    with loading(name, "tokenizer"):
         return AutoTokenizer.from_pretrained(folder, trust_remote_code=False, split_special_tokens=True)
 
 
 @contextlib.contextmanager
-def _loading(name: str, what: str) -> Iterator[None]:
+def loading(name: str, what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Each file format and model family raises its own.

@@ -28,6 +28,19 @@ def shrunk(image: Rgb, side_px: int) -> Rgb:
     return resized(image, (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))))
 
 
+def enlarged(image: Rgb, height_px: int = 192) -> Rgb:
+    """By a whole factor, without smoothing."""
+    scale = max(1, height_px // len(image))
+    return image.repeat(scale, 0).repeat(scale, 1)
+
+
+def captioned(image: Rgb, text: str) -> Rgb:
+    """Under a line of text, and enlarged if it is small."""
+    picture = np.pad(enlarged(image), ((22, 2), (2, 2), (0, 0)))
+    cv2.putText(picture, text[:200], (4, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
+    return picture
+
+
 def read_picture(path: Path | str) -> Rgb:
     if not Path(path).is_file() or (pixels := cv2.imread(str(path), cv2.IMREAD_COLOR)) is None:
         raise ConfigError(f"{path}: not a picture that can be read")

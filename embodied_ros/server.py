@@ -1,7 +1,6 @@
 """A client of an OpenAI-compatible server, with time-outs, bounded retries, and the key from the environment."""
 
 import json
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from embodied_ros.config import ServerSettings
+from embodied_ros.config import ServerSettings, read_key
 from embodied_ros.errors import EmbodiedError
 
 MAX_ANSWER_BYTES = 100_000_000
@@ -27,9 +26,7 @@ class Server:
     ) -> None:
         self.poll: Callable[[], None] = lambda: None
         self._settings, self._needs, self._fail = settings, needs, fail
-        self._key = os.environ.get(settings.api_key_variable, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise fail(f"{settings.api_key_variable} holds characters that a key cannot have")
+        self._key = read_key(settings.api_key_variable)
         try:
             self._url = httpx.URL(settings.server_url.rstrip("/") + path)
         except httpx.InvalidURL as error:

@@ -9,7 +9,8 @@ from scipy.stats import rankdata
 
 from embodied_ros.cli.options import add_files, add_workers, count, seed
 from embodied_ros.cli.workers import load_stage, over_seeds, shared_policy
-from embodied_ros.policy.affordance import Affordance, probability
+from embodied_ros.policy.affordance import Affordance
+from embodied_ros.policy.settings import probability
 from embodied_ros.sim.evaluation import SITUATIONS, foretell
 
 _shared_affordance = cache(Affordance)

@@ -17,7 +17,7 @@ from embodied_ros.sim.trials import target_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="rt1", help="rt1, rt2 or a checkpoint's folder; default: %(default)s")
+    parser.add_argument("--model", default="rt1", help="as vla_controller's `policy`; default: %(default)s")
     parser.add_argument("--episodes", type=count, default=60)
     parser.add_argument("--seed", type=seed, default=0, help="of the first trial")
     parser.add_argument("--phrases", metavar="FILE", help="ask in these words only, and skip objects that have none")

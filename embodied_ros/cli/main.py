@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import keyword
 import os
 import signal
 import sys
@@ -20,6 +21,10 @@ COMMANDS: dict[str, Any] = {
     "teleop": "drive the base and the arm from the keyboard or a gamepad",
     "teach": "save where the robot or its arm is now",
     "record": "collect episodes of picking and placing in the simulator",
+    "import": "turn bags or a LeRobot dataset into episodes",
+    "summary": "what a dataset holds and lacks, and a contact sheet",
+    "episode": "start, stop or label an episode of a running recorder",
+    "serve": "serve a policy over openpi's websocket protocol",
     "train": {
         "rt1": "a small CNN and transformer policy",
         "rt2": "a policy in a pretrained vision-language model",
@@ -90,7 +95,7 @@ def _add_commands(
         if isinstance(entry, dict):
             _add_commands(command, entry, words[1:], (*path, name))
             continue
-        module = importlib.import_module("embodied_ros.cli." + "_".join([*path, name]))
+        module = importlib.import_module("embodied_ros.cli." + "_".join([*path, name]) + "_" * keyword.iskeyword(name))
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON object")
         command.set_defaults(run=module.run)

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser, "robot")
     parser.add_argument("--joy", metavar="TOPIC", help="follow this sensor_msgs/Joy topic, not the keyboard")
     parser.add_argument("--pace", type=float, default=0.4, help="the share of the speed limits to use; default: 0.4")
+    parser.add_argument("--task", default="", help="of the episodes that you record")
     add_namespace(parser)
 
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         raise EmbodiedError("the keyboard needs a terminal; otherwise give --joy TOPIC")
     robot = load_robot(args.robot)
     with (
-        running(lambda: Teleop(robot, args.namespace, args.pace, args.joy)) as node,
+        running(lambda: Teleop(robot, args.namespace, args.pace, args.joy, args.task)) as node,
         contextlib.nullcontext() if args.joy else _keyboard(node),
     ):
         print(JOY_HELP if args.joy else KEY_HELP, file=sys.stderr, flush=True)

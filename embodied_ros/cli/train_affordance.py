@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         start = Checkpoint.open(args.start, "affordance", "rt1") if args.start else None
         chosen = inherited(start, DEFAULTS, image_size_px=args.size, text_model=args.text_model, discount=args.discount)
         phrases = load_yaml(args.phrases, Phrases)
-        examples = Examples(args.datasets, tuple(chosen["image_size_px"]), 1, failures=True)
+        examples = Examples(args.datasets, tuple(chosen["image_size_px"]), 1, failures=True, outcomes=True)
         chosen |= {"robot": examples.recording.robot.model_dump(), "uses_state": examples.uses_state}
         settings = validate(chosen, AffordanceSettings, "the options")
         return AffordanceLesson(ValueNetwork(settings), settings, examples, phrases, start)

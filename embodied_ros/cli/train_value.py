@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         start = Checkpoint.open(args.start, "value", "rt2") if args.start else None
         chosen = inherited(start, DEFAULTS, image_size_px=args.size, vlm=args.vlm, vision_layers=args.vision_layers)
         phrases = Phrases(rewordings=load_yaml(args.phrases, Phrases).rewordings)
-        examples = Examples(args.datasets, tuple(chosen["image_size_px"]), 1, failures=True)
+        examples = Examples(args.datasets, tuple(chosen["image_size_px"]), 1, failures=True, outcomes=True)
         if not {True, False} <= examples.marks:
             raise ConfigError("a value model needs episodes marked as successes and as failures, to tell them apart")
         chosen |= {"robot": examples.recording.robot.model_dump(), "phrases": phrases.model_dump()}

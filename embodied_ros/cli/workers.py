@@ -19,6 +19,8 @@ from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.launching.processes import die_with_parent
 from embodied_ros.motion.kinematics import Kinematics
+from embodied_ros.policy.deployable import open_policy
+from embodied_ros.policy.settings import PolicyOptions
 from embodied_ros.sim.trials import Stage
 
 T = TypeVar("T")
@@ -34,9 +36,7 @@ def load_stage(robot_file: str, world_file: str) -> Stage:
 @cache
 def shared_policy(name: str, **options: Any) -> Any:
     """Loaded once in each process."""
-    from embodied_ros.policy.learned import load_policy  # Recording without a policy needs no torch.
-
-    return load_policy(name, **options)
+    return open_policy(name, PolicyOptions(**options))
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """The robot file. With a URDF, it is all that the nodes know about a robot."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -183,6 +183,10 @@ class Gripper(Section):
         if self.approach_axis[-1] == self.closing_axis[-1]:
             raise ValueError("approach_axis and closing_axis must differ")
         return self
+
+    def closure(self, position: Any) -> Any:
+        """0 when open and 1 when closed, for one position of the joint or an array of them."""
+        return (position - self.open) / (self.closed - self.open)
 
 
 class Wheels(Section):

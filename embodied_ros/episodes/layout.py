@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from embodied_ros.config import Section
@@ -11,6 +10,8 @@ from embodied_ros.policy.contract import ActionContract
 from embodied_ros.policy.embodiment import Embodiment
 
 VERSION = "v3.0"
+OLDER_VERSIONS = ("v2.0", "v2.1")
+"""Read, and never written."""
 INFO, STATS, TASKS, RECORDING = "meta/info.json", "meta/stats.json", "meta/tasks.parquet", "meta/embodied_ros.json"
 EPISODES_PATH = "meta/episodes/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
@@ -21,6 +22,14 @@ COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 ROW_KEYS = ("episode_index", "tasks", "length", "success", "dataset_from_index", "dataset_to_index")
 """The features, and the columns of an episode's row, that a writer fills in."""
 STATE, ACTION = "observation.state", "action"
+MARKS = {True: "success", False: "failure", None: "unmarked"}
+
+# Notes on an episode that was paired from streams.
+CUT = "cut"
+"""It ends at a gap, and not where the attempt ended."""
+IDLE = "idle_frames"
+"""At its start, before anything moves."""
+SOURCE = "source"
 
 # What a simulator's expert says of each frame, for several tasks at once. Slot 0 is the episode's own task.
 EXPERT_TASK = "expert.task_index"
@@ -47,8 +56,8 @@ class Recording(Section):
 @dataclass(frozen=True)
 class Episode:
     task: str
-    images: dict[str, NDArray[np.uint8]]
-    """By camera: frames, height, width, RGB."""
+    images: dict[str, Any]
+    """By camera: an array of frames, height, width and RGB, or a `Reel`."""
     columns: dict[str, NDArray[Any]]
     """By feature, with one row for each frame."""
     success: bool | None = None

@@ -113,9 +113,7 @@ class DatasetWriter:
         if len(tasks) > len(self._tasks):
             table = pa.table({"task_index": list(tasks.values()), "task": list(tasks)})
             self._write(layout.TASKS, table.replace_schema_metadata({"pandas": json.dumps(_TASKS_AS_INDEX)}))
-        rows = pa.Table.from_pylist([*self.episodes[index - index % EPISODES_PER_FILE :], row])
-        rows = rows.set_column(rows.column_names.index("success"), "success", rows["success"].cast(pa.bool_()))
-        self._write(layout.EPISODES_PATH.format(**_place(index // EPISODES_PER_FILE)), rows)
+        self._write_row(row)
         measured = {key: each for key, each in (columns | videos).items() if not key.startswith("expert.")}
         stats = {key: _merged(self._stats.get(key), _statistics(each)) for key, each in measured.items()}
         write_atomically(self._root / layout.STATS, json.dumps(stats))
@@ -138,6 +136,18 @@ class DatasetWriter:
         self._info, self._stats, self._tasks = info, stats, tasks
         self.episodes.append(row)
 
+    def mark(self, index: int, success: bool | None) -> None:
+        self._write_row(row := self.episodes[index] | {"success": success})
+        self.episodes[index] = row
+
+    def _write_row(self, row: dict[str, Any]) -> None:
+        file, within = divmod(row["episode_index"], EPISODES_PER_FILE)
+        rows = self.episodes[file * EPISODES_PER_FILE : (file + 1) * EPISODES_PER_FILE]
+        rows[within : within + 1] = [row]
+        table = pa.Table.from_pylist(rows)
+        table = table.set_column(table.column_names.index("success"), "success", table["success"].cast(pa.bool_()))
+        self._write(layout.EPISODES_PATH.format(**_place(file)), table)
+
     def _features(self, columns: Mapping[str, NDArray[Any]], videos: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
         if len({len(each) for each in (*columns.values(), *videos.values())}) > 1 or not len(columns["index"]):
             raise ConfigError("an episode needs at least one frame, and as many of each feature")
@@ -146,7 +156,7 @@ class DatasetWriter:
             names = self._names.get(key)
             features[key] = {"dtype": each.dtype.name, "shape": [each[0].size], "names": list(names) if names else None}
         for key, each in videos.items():
-            _, height, width, _ = each.shape
+            height, width, _ = each[0].shape
             video = {"height": height, "width": width, "codec": "h264", "pix_fmt": _PIXEL_FORMAT, "fps": self._fps}
             video |= {"is_depth_map": False, "channels": 3}
             features[key] = {"dtype": "video", "shape": [height, width, 3], "names": ["height", "width", "channels"]}
@@ -177,9 +187,11 @@ def _column(values: NDArray[Any]) -> pa.Array:
 
 def _statistics(values: NDArray[Any]) -> dict[str, Any]:
     """Of images, by channel and from 0 to 1, over a sample of their pixels."""
-    count, shape = len(values), (3, 1, 1) if values.ndim == 4 else (-1,)
-    rows = values[:: 1 + count // 8, ::8, ::8].reshape(-1, 3) / 255 if values.ndim == 4 else values.reshape(count, -1)
-    rows = rows.astype(float)
+    count, shape = len(values), (3, 1, 1) if values[0].ndim == 3 else (-1,)
+    if values[0].ndim == 3:
+        rows = np.reshape([values[index][::8, ::8] for index in range(0, count, 1 + count // 8)], (-1, 3)) / 255
+    else:
+        rows = values.reshape(count, -1).astype(float)
     found = {"min": rows.min(0), "max": rows.max(0), "mean": rows.mean(0), "std": rows.std(0)}
     found |= {f"q{share:02}": row for share, row in zip(QUANTILES, np.percentile(rows, QUANTILES, axis=0), strict=True)}
     return {name: value.reshape(shape) for name, value in found.items()} | {"count": np.array([count])}

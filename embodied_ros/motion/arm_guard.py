@@ -120,7 +120,9 @@ class ArmGuard:
         positions = np.vstack([commanded.positions, positions])
         positions[1:] = positions[0] + np.cumsum(kinematics.difference(positions[1:], positions[:-1]), axis=0)
         self._solver.rest()
-        self._reference = Waypoints(positions, np.append(0.0, path.times_s), kinematics.speed, time_s)
+        # A path that replaces what is left of another makes up the lag, as a delta from the measured pose does.
+        start_s = time_s - (PURSUIT_S if isinstance(self._reference, Waypoints) else 0.0)
+        self._reference = Waypoints(positions, np.append(0.0, path.times_s), kinematics.speed, start_s)
         self._target = None
 
     def check_measured(self, measured: Posture, age_s: float, time_s: float) -> None:

@@ -32,9 +32,6 @@ class GripperGuard:
         self._unsent = self._pending = self._answered = False
         self._sent_s = self._still_until_s = self._still_at = 0.0
 
-    def _closure(self, position: float) -> float:
-        return (position - self._gripper.open) / (self._gripper.closed - self._gripper.open)
-
     def command(self, closure: float) -> None:
         if self._goal is None or abs(closure - self._goal) > DEADBAND:
             self._goal, self._unsent = closure, True
@@ -55,7 +52,7 @@ class GripperGuard:
         """The joint position to send, once for each goal."""
         if self._goal is None:
             return None
-        closure = self._closure(position)
+        closure = self._gripper.closure(position)
         if self._unsent:
             self._unsent, self._pending, self._answered = False, not dry_run, False
             self._sent_s, self._still_until_s, self._still_at = time_s, time_s + START_S, closure
@@ -80,7 +77,7 @@ class GripperGuard:
         return None
 
     def state(self, position: float) -> Grip:
-        closure = self._closure(position)
+        closure = self._gripper.closure(position)
         if self._unsent or self._pending:
             return Grip.MOVING
         if closure >= 1 - DEADBAND:

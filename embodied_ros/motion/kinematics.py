@@ -84,6 +84,9 @@ class Kinematics:
             limits=arm.limits,
         )
 
+    def slides(self, joint: str) -> bool:
+        return self._types.get(joint) == "prismatic"
+
     def frame_id(self, link: str) -> int:
         return int(self.model.getFrameId(link, pin.BODY))
 

@@ -8,9 +8,10 @@ from typing import Self
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.image_messages import from_image
 from embodied_ros.motion.commands import Fault, GateError
 from embodied_ros.motion.senses import check_stamp
-from embodied_ros.nodes.images import from_image, image_type
+from embodied_ros.nodes.images import image_type
 from embodied_ros.nodes.inbox import Inbox
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.runtime import BaseNode
@@ -19,15 +20,17 @@ from embodied_ros.pictures import Rgb
 _KEPT = 3
 
 
-class _Stream:
-    def __init__(self, node: BaseNode, topic: str) -> None:
+class Stream:
+    """One camera. It holds the last `depth` messages until they are read."""
+
+    def __init__(self, node: BaseNode, topic: str, depth: int = 2) -> None:
         self._node, self._given, self.topic = node, topic, node.resolve_topic_name(topic)
-        self._reliability, self._trouble = ReliabilityPolicy.BEST_EFFORT, ""
-        self._inbox = self._subscribe()
+        self._reliability, self._trouble, self._depth = ReliabilityPolicy.BEST_EFFORT, "", depth
+        self.inbox = self._subscribe()
         self.frames: deque[tuple[float, Rgb]] = deque(maxlen=_KEPT)
 
     def _subscribe(self) -> Inbox:
-        qos = QoSProfile(depth=2, reliability=self._reliability)
+        qos = QoSProfile(depth=self._depth, reliability=self._reliability)
         return Inbox(self._node, image_type(self._given), self._given, qos)
 
     def match_publishers(self) -> None:
@@ -37,15 +40,15 @@ class _Stream:
             ReliabilityPolicy.RELIABLE if offered == {ReliabilityPolicy.RELIABLE} else ReliabilityPolicy.BEST_EFFORT
         )
         if wanted != self._reliability:
-            self._reliability, former = wanted, self._inbox
-            self._inbox = self._subscribe()
+            self._reliability, former = wanted, self.inbox
+            self.inbox = self._subscribe()
             former.close()
 
     def close(self) -> None:
-        self._inbox.close()
+        self.inbox.close()
 
     def latest(self) -> tuple[float, Rgb]:
-        for message in self._inbox:
+        for message in self.inbox:
             try:
                 self.frames.append((seconds(message.header.stamp), from_image(message)))
                 self._trouble = ""
@@ -69,7 +72,7 @@ class Glance:
 
     def __init__(self, node: BaseNode, topics: Sequence[str]) -> None:
         self._node, self._topics, self._lock = node, topics, threading.Lock()
-        self._streams: list[_Stream] = []
+        self._streams: list[Stream] = []
 
     def __enter__(self) -> Self:
         self._node.soon(self._open)
@@ -87,7 +90,7 @@ class Glance:
 
     def _open(self) -> None:
         with self._lock:
-            self._streams = [_Stream(self._node, topic) for topic in self._topics]
+            self._streams = [Stream(self._node, topic) for topic in self._topics]
             for stream in self._streams:
                 stream.match_publishers()
 
@@ -100,7 +103,7 @@ class CameraFeed:
     """A policy's `Eyes`. Any thread may read it."""
 
     def __init__(self, node: BaseNode, topics: Mapping[str, str], max_age_s: float) -> None:
-        self._streams = {name: _Stream(node, topic) for name, topic in topics.items()}
+        self._streams = {name: Stream(node, topic) for name, topic in topics.items()}
         self._max_age_s, self._stamp_s = max_age_s, 0.0
         self._lock = threading.Lock()
         node.every(0.5, self._match_publishers)

@@ -18,6 +18,7 @@ from embodied_ros.action import ExecuteInstruction, ExecuteSkill
 from embodied_ros.description.robot import Robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.image_messages import from_image
 from embodied_ros.motion.commands import Mode
 from embodied_ros.motion.planar import Pose2
 from embodied_ros.motion.senses import check_stamp
@@ -25,7 +26,7 @@ from embodied_ros.msg import ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
 from embodied_ros.nodes.adapters.controllers import TWISTS, rivals, type_name
 from embodied_ros.nodes.gate_client import GateClient
-from embodied_ros.nodes.images import from_image, image_type
+from embodied_ros.nodes.images import image_type
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
 from embodied_ros.nodes.sim_time import clock_sources

@@ -6,14 +6,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-import torch
 from std_msgs.msg import String
 
 from embodied_ros.action import JudgeProgress
 from embodied_ros.description.robot import load_robot
 from embodied_ros.errors import ConfigError, EmbodiedError, unknown
+from embodied_ros.hardware import use_threads
 from embodied_ros.msg import Progress
 from embodied_ros.nodes.actions import GoalServer, Job
 from embodied_ros.nodes.cameras import CameraFeed
@@ -44,8 +43,7 @@ class GvlDetector(BaseNode):
     def __init__(self) -> None:
         super().__init__("gvl_detector")
         self._given = given = self.read_parameters(DetectorParameters)
-        torch.set_num_threads(given.threads)
-        cv2.setNumThreads(1)
+        use_threads(given.threads)
         robot, self._skills = load_robot(given.robot), load_skills(given.skills).skills
         folder = Path(given.skills).expanduser().parent
         self._examples = {

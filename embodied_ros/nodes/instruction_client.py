@@ -13,10 +13,11 @@ from sensor_msgs.msg import Image
 from embodied_ros.action import ExecuteInstruction
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.image_messages import from_image
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.msg import ObjectPlace, ObjectPoses
 from embodied_ros.nodes.actions import RemoteGoal
-from embodied_ros.nodes.images import from_image, image_type
+from embodied_ros.nodes.images import image_type
 from embodied_ros.nodes.inbox import Inbox
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
@@ -129,6 +130,12 @@ class InstructionClient(BaseNode):
             self._images[topic] = from_image(message)
         except EmbodiedError as error:
             self.get_logger().warning(f"{topic}: {error}", once=True)
+
+
+def watch_feedback(node: BaseNode, on_feedback: Callable[[Any], None]) -> None:
+    """Of every instruction, whoever sent it."""
+    kind = ExecuteInstruction.Impl.FeedbackMessage
+    node.create_subscription(kind, "execute_instruction/_action/feedback", lambda each: on_feedback(each.feedback), 20)
 
 
 def note(run: Run, feedback: Any, video_s: float = 0.0) -> Decision:

@@ -11,8 +11,9 @@ from embodied_ros.config import load_yaml
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import ConfigError, EmbodiedError, unknown
+from embodied_ros.image_messages import from_image
 from embodied_ros.msg import ObjectPoses
-from embodied_ros.nodes.images import camera_info_topic, from_image, image_type
+from embodied_ros.nodes.images import camera_info_topic, image_type
 from embodied_ros.nodes.messages import to_object_poses
 from embodied_ros.nodes.parameters import MarkerParameters
 from embodied_ros.nodes.robot_feed import read_kinematics

@@ -7,6 +7,7 @@ from pydantic import Field
 from embodied_ros.config import Positive, Section
 from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import POLICY_SERVER
+from embodied_ros.policy.settings import PolicyOptions, Side
 from embodied_ros.value.settings import DETECTOR_FRAMES, ValueSettings
 
 
@@ -32,17 +33,11 @@ class SkillParameters(RoomParameters):
     """For a goal that gives none."""
 
 
-class PolicyParameters(SkillParameters):
+class PolicyParameters(PolicyOptions, SkillParameters):
     policy: str
-    """`rt1`, `rt2`, or a checkpoint's folder."""
+    """`rt1`, `rt2`, a checkpoint's folder, the `ws://` address of `embodied-ros serve`, or a policy file."""
     affordance: str = "none"
     """`affordance`, a checkpoint's folder, or `none`: then a pick is tried whatever the cameras show."""
-    statistics: str = ""
-    """The key of the action statistics, for a checkpoint that has several."""
-    token_by_token: bool = False
-    """RT-2 decodes as in the paper, not a whole chunk in one pass."""
-    plan: bool = False
-    """RT-2 writes a plan before each chunk."""
     candidates: Annotated[int, Field(ge=1, le=64)] = 1
     """With more than one, so many chunks are imagined, and the one with the best value is run."""
     world_model: str = "world"
@@ -53,10 +48,6 @@ class PolicyParameters(SkillParameters):
     """The policy must have terminated by then, on the ROS clock."""
     max_age_s: Annotated[float, Field(gt=0, le=10)] = 1.5
     """From an image to the actions that answer it."""
-    device: str = "auto"
-    """Such as `cpu` or `cuda:1`."""
-    threads: Annotated[int, Field(ge=1, le=1024)] = 1
-    """For inference on a CPU."""
     record_file: str = ""
     """A JSON-lines file for each chunk as the model gave it, with its images' stamp. Kept to 2 x 50 MB."""
 
@@ -89,6 +80,26 @@ class WorldModelParameters(RobotParameters):
     """Such as `cpu` or `cuda:1`."""
     threads: Annotated[int, Field(ge=1, le=1024)] = 1
     """For inference on a CPU."""
+
+
+class RecorderParameters(RobotParameters):
+    dataset: str
+    """The folder that episodes are added to."""
+    runs: bool = False
+    """Also record each step of the planner that moves the arm, marked by the detector or else by the skill."""
+    fps: Annotated[int, Field(ge=1, le=120)] = 5
+    """Of the paired frames, and so of a policy's steps."""
+    width_px: Side = 128
+    """Each camera's whole image is scaled to this."""
+    height_px: Side = 96
+    """And to this."""
+    max_episode_s: Positive = 600.0
+    """An episode is then stored, unmarked."""
+
+
+class PageParameters(RoomParameters):
+    port: Annotated[int, Field(ge=0, le=65535)] = 8080
+    """On loopback. If it is taken, the next free one is used and logged."""
 
 
 class MarkerParameters(RoomParameters):

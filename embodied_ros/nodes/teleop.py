@@ -9,6 +9,7 @@ from std_srvs.srv import Trigger
 from embodied_ros.description.robot import Robot
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.commands import Mode
+from embodied_ros.nodes.recorder_client import RecorderClient
 from embodied_ros.nodes.runtime import LATEST
 from embodied_ros.nodes.tool_node import ToolNode
 from embodied_ros.skills.body import PERIOD_S, SkillCode, SkillError
@@ -21,10 +22,11 @@ IDLE_S = 1.0
 
 
 class Teleop(ToolNode):
-    def __init__(self, robot: Robot, namespace: str, pace: float, joy_topic: str | None) -> None:
+    def __init__(self, robot: Robot, namespace: str, pace: float, joy_topic: str | None, task: str) -> None:
         super().__init__("teleop", namespace)
         self._robot, self._pace = robot, pace
-        self._latest = IDLE, 0.0
+        self._latest = self._heard = IDLE, 0.0
+        self._recorder, self._task = RecorderClient(self), task
         self._stop = self.create_client(Trigger, "stop")
         self._body = self.connect(robot)
         if joy_topic:
@@ -38,8 +40,17 @@ class Teleop(ToolNode):
             self.closing.set()
         elif intent.act == "stop":
             self.call(self._stop, Trigger.Request())
-            intent = IDLE
-        self._latest = intent, time.monotonic()
+        elif intent.episode and (intent != self._heard[0] or time.monotonic() - self._heard[1] > INTENT_S):
+            self._record(intent.episode)
+        self._heard = intent, time.monotonic()
+        self._latest = IDLE if intent.act == "stop" or intent.episode else intent, time.monotonic()
+
+    def _record(self, what: str) -> None:
+        if not self._recorder.ready():
+            print("No recorder is running; launch with record:=FOLDER", file=sys.stderr)
+            return
+        answer = self._recorder.start(self._task) if what == "start" else self._recorder.stop(what)
+        answer.add_done_callback(lambda done: print(done.result().message, file=sys.stderr, flush=True))
 
     def follow(self) -> None:
         """Until the node closes. For a worker thread."""

@@ -8,21 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
-import torch
 
-from embodied_ros.errors import unknown
+from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.motion.record import Record
 from embodied_ros.msg import PlanStep
+from embodied_ros.nodes.actions import Job
 from embodied_ros.nodes.cameras import CameraFeed
 from embodied_ros.nodes.parameters import PolicyParameters
 from embodied_ros.nodes.runtime import run_node
 from embodied_ros.nodes.skill_node import SkillNode
-from embodied_ros.policy.affordance import Affordance, probability
-from embodied_ros.policy.fit import require_fit
-from embodied_ros.policy.learned import LearnedPolicy, load_policy
-from embodied_ros.policy.observation import STATE_NAMES, Observation, Policy, robot_state
+from embodied_ros.policy.deployable import open_policy
+from embodied_ros.policy.observation import Observation, Policy, robot_state
+from embodied_ros.policy.settings import probability
 from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.skills.body import SkillCode, SkillError
 from embodied_ros.skills.manipulation import prepare_hand, require_hand, surface_ahead
@@ -46,38 +44,57 @@ class VlaController(SkillNode):
     def __init__(self) -> None:
         super().__init__("vla_controller", PolicyParameters)
         given, robot = self.parameters, self.robot
-        torch.set_num_threads(given.threads)
         cv2.setNumThreads(1)
-        self._policy = load_policy(given.policy, given.device, given.statistics, given.token_by_token, given.plan)
-        self._affordance = None if given.affordance == "none" else Affordance(given.affordance, given.device)
-        models: list[LearnedPolicy | Affordance] = [self._policy, *filter(None, [self._affordance])]
-        for model in models:
-            require_fit(model.checkpoint, model.settings, robot, self.body.kinematics)
-        topics = {name: robot.cameras[name].topic for model in models for name in model.settings.cameras}
-        self._eyes = CameraFeed(self, topics, robot.watchdog.image_s)
+        self._policy = open_policy(given.policy, given, given.max_age_s)
+        self._policy.require_fit(robot, self.body.kinematics)
+        self._affordance = None if given.affordance == "none" else self._load_affordance()
+        cameras = [*self._policy.robot.cameras, *(self._affordance.settings.cameras if self._affordance else ())]
+        self._eyes = CameraFeed(self, {name: robot.cameras[name].topic for name in cameras}, robot.watchdog.image_s)
         self._thinker, self._record = (
             ThreadPoolExecutor(1),
             Record(Path(given.record_file).expanduser()) if given.record_file else None,
         )
-        self._acting: Policy = self._policy
-        if given.candidates > 1:
-            from embodied_ros.value.tuned import TunedValues
-            from embodied_ros.world_model.genie import WorldModel
-            from embodied_ros.world_model.look_ahead import LookAhead
-
-            values = TunedValues(given.value_model, given.device)
-            require_fit(values.checkpoint, values.settings, robot, self.body.kinematics)
-            self._acting = LookAhead(
-                self._policy, WorldModel(given.world_model, given.device), values, given.candidates
-            )
+        self._acting: Policy = self._looking_ahead() if given.candidates > 1 else self._policy
         self._policy_skills = PolicySkills(
-            robot, self._eyes, self._acting, given.deadline_s, self._submit, given.max_age_s
+            robot, self._eyes, self._acting, given.deadline_s, self._submit, given.max_age_s, self._policy.terminates
         )
         self._picked, self._latency_s = "", 0.0
-        self._warm_up(list(topics))
+        self._warm_up(cameras)
         self.serve({"pick": self._pick, "place": self._place, "perform": self._perform})
 
+    def _load_affordance(self) -> Any:
+        """These imports bring torch, which a client of a remote policy does without."""
+        from embodied_ros.hardware import use_threads
+        from embodied_ros.policy.affordance import Affordance
+        from embodied_ros.policy.fit import require_fit
+
+        use_threads(self.parameters.threads)
+        affordance = Affordance(self.parameters.affordance, self.parameters.device)
+        require_fit(affordance.checkpoint, affordance.settings, self.robot, self.body.kinematics)
+        return affordance
+
+    def _looking_ahead(self) -> Policy:
+        from embodied_ros.policy.fit import require_fit
+        from embodied_ros.policy.learned import LearnedPolicy
+        from embodied_ros.value.tuned import TunedValues
+        from embodied_ros.world_model.genie import WorldModel
+        from embodied_ros.world_model.look_ahead import LookAhead
+
+        given = self.parameters
+        if not isinstance(self._policy, LearnedPolicy):
+            raise ConfigError("candidates are drawn only from an rt1 or an rt2 that runs in this node")
+        values = TunedValues(given.value_model, given.device)
+        require_fit(values.checkpoint, values.settings, self.robot, self.body.kinematics)
+        return LookAhead(self._policy, WorldModel(given.world_model, given.device), values, given.candidates)
+
+    def _run(self, job: Job) -> Any:
+        try:
+            return super()._run(job)
+        finally:
+            self._policy.abandon()
+
     def close(self) -> None:
+        self._policy.abandon()
         self._thinker.shutdown(wait=False, cancel_futures=True)
         if self._record:
             self._record.close()
@@ -87,7 +104,7 @@ class VlaController(SkillNode):
         self._eyes.stamp_s()
 
     def describe(self) -> str:
-        return f"{super().describe()}; {self.parameters.policy} takes {1000 * self._latency_s:.0f} ms for a chunk"
+        return f"{super().describe()}; {self._policy.name} takes {1000 * self._latency_s:.0f} ms for a chunk"
 
     def check(self, step: PlanStep) -> None:
         self._text(step)
@@ -158,9 +175,7 @@ class VlaController(SkillNode):
 
     def _warm_up(self, cameras: list[str]) -> None:
         """The first pass through a network is several times slower than the rest."""
-        blank = Observation(
-            dict.fromkeys(cameras, np.zeros((32, 32, 3), np.uint8)), np.zeros(len(STATE_NAMES)), "warm up"
-        )
+        blank = self._policy.example(cameras)
         for _ in range(2):
             self._submit(self._acting.act, blank).result()
         if self._affordance:

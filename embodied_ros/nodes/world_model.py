@@ -3,18 +3,18 @@
 import time
 from typing import Any
 
-import cv2
 import numpy as np
-import torch
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from embodied_ros.action import ImagineRollout
 from embodied_ros.description.robot import load_robot
 from embodied_ros.errors import ConfigError, EmbodiedError, unknown
+from embodied_ros.hardware import use_threads
+from embodied_ros.image_messages import IMAGINED, pixels_of
 from embodied_ros.nodes.actions import GoalServer, Job
 from embodied_ros.nodes.cameras import Glance
-from embodied_ros.nodes.images import IMAGINED, pixels_of, to_image
+from embodied_ros.nodes.images import to_image
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.nodes.parameters import WorldModelParameters
 from embodied_ros.nodes.robot_feed import read_kinematics
@@ -31,8 +31,7 @@ class WorldModelNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("world_model")
         self._given = given = self.read_parameters(WorldModelParameters)
-        torch.set_num_threads(given.threads)
-        cv2.setNumThreads(1)
+        use_threads(given.threads)
         robot, self._model = load_robot(given.robot), WorldModel(given.model, given.device)
         cameras = [name.strip() for name in given.cameras.split(",") if name.strip()] or self._model.settings.cameras
         if list(cameras) == [NAMELESS] and robot.cameras:

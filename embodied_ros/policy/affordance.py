@@ -24,8 +24,6 @@ from embodied_ros.training.checkpoint import Checkpoint
 
 LOOK_AHEAD = 8
 """Steps from a frame to the one whose value it learns from."""
-HOPELESS, SURE = 0.2, 0.5
-"""The values that stand for probabilities of 0 and 1, as in the paper."""
 _ABSENT_TASKS = 2
 _AT_START_SHARE = 0.4
 """The planner asks before a skill begins, so this share of the examples are an episode's first frames."""
@@ -106,7 +104,3 @@ class Affordance:
         network = self._network
         maps, parts = network.cnn(images[None]), network.embed(texts).to(state).split(_TEXTS_AT_ONCE)
         return torch.cat([network.values(maps, state[None], part[None])[0] for part in parts]).cpu().numpy()
-
-
-def probability(value: float) -> float:
-    return float(np.clip((value - HOPELESS) / (SURE - HOPELESS), 0, 1))

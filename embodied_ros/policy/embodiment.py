@@ -52,6 +52,13 @@ class Embodiment(Section):
         tip = Placement.of(stowed.tip)
         return cls(joints=kinematics.names, gripper_width_m=robot.gripper.width_m, tip=tip, cameras=placements)
 
+    def misfits(self, robot: Robot, kinematics: Kinematics) -> list[str]:
+        """The same as `differences`, for a robot file."""
+        try:
+            return self.differences(Embodiment.of(robot, kinematics, self.cameras))
+        except ConfigError as error:
+            return [str(error)]
+
     def differences(self, robot: "Embodiment") -> list[str]:
         """How `robot` differs from this one, for which the weights were made."""
         found = []

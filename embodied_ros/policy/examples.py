@@ -62,8 +62,12 @@ class Examples:
         relabel: bool = True,
         failures: bool = False,
         weights: Callable[[Dataset], Array] | None = None,
+        outcomes: bool = False,
     ) -> None:
-        """`weights` gives one for each frame of a dataset. A frame is drawn that much more often."""
+        """`weights` gives one for each frame of a dataset, which is drawn that much more often.
+
+        With `outcomes`, episodes that were cut off before theirs are left out.
+        """
         datasets = [Dataset(folder) for folder in folders]
         self.recording = _common_recording(datasets)
         self.uses_state = all(layout.STATE in each.features for each in datasets)
@@ -74,8 +78,10 @@ class Examples:
             frames = Frames(dataset, list(self.recording.robot.cameras), size_px)
             self._weights[frames] = weights(dataset) if weights else None
             for index, row in enumerate(dataset.episodes):
+                spot = Spot(frames, index, int(frames.starts[index]))
+                if (outcomes and row.get(layout.CUT)) or not self._weighted(spot).any():
+                    continue
                 if failures or self._advised(frames) or row.get("success") is not False:
-                    spot = Spot(frames, index, int(frames.starts[index]))
                     self._episodes[index % VALIDATION_EVERY == VALIDATION_EVERY // 4].append(spot)
         if not self._episodes[False]:
             raise ConfigError(f"{', '.join(folders)}: no episode is a success, so there is nothing to imitate")
@@ -97,8 +103,13 @@ class Examples:
         return replace(first, row=first.row + _drawn(self._weighted(first).cumsum(), random))
 
     def _weighted(self, first: Spot) -> Array:
-        weights = self._weights[first.frames]
-        return np.ones(first.last_row + 1 - first.row) if weights is None else weights[first.row : first.last_row + 1]
+        """Nothing for waiting at the start, which a policy would do for ever, nor for a chunk that reaches a gap."""
+        given, notes = self._weights[first.frames], first.frames.dataset.episodes[first.episode]
+        weights = np.ones(notes["length"]) if given is None else given[first.row : first.last_row + 1].copy()
+        weights[: notes.get(layout.IDLE, 0)] = 0
+        if notes.get(layout.CUT):
+            weights[-self._horizon :] = 0
+        return weights
 
     def sample_actions(self) -> Iterator[Array]:
         """Enough of them to set the bins' range."""

@@ -6,20 +6,19 @@ from embodied_ros.description.robot import Robot
 from embodied_ros.errors import ConfigError
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.policy.contract import ROTATION, TRANSLATION
-from embodied_ros.policy.embodiment import Embodiment
 from embodied_ros.policy.settings import PolicySettings, Sight
 from embodied_ros.training.checkpoint import Checkpoint
 
 
+def require_trained(checkpoint: Checkpoint) -> None:
+    if not checkpoint.trained:
+        raise ConfigError(f"checkpoint {checkpoint.name!r} is untrained")
+
+
 def require_fit(checkpoint: Checkpoint, settings: Sight, robot: Robot, kinematics: Kinematics) -> None:
     what = f"checkpoint {checkpoint.name!r}"
-    if not checkpoint.trained:
-        raise ConfigError(f"{what} is untrained")
-    try:
-        differences = settings.robot.differences(Embodiment.of(robot, kinematics, settings.cameras))
-    except ConfigError as error:
-        differences = [str(error)]
-    if differences:
+    require_trained(checkpoint)
+    if differences := settings.robot.misfits(robot, kinematics):
         raise ConfigError(
             f"{what} was made for another robot: {'; '.join(differences)}. "
             f"Record this one, and fine-tune with `embodied-ros train {checkpoint.card.kind} --from`"

@@ -6,21 +6,31 @@ from typing import Any
 import numpy as np
 import torch
 
+from embodied_ros.description.robot import Robot
 from embodied_ros.errors import ConfigError
 from embodied_ros.hardware import choose_device, frozen_dtype
-from embodied_ros.motion.kinematics import Array
+from embodied_ros.motion.kinematics import Array, Kinematics
 from embodied_ros.pictures import resized
 from embodied_ros.policy.contract import ACTION_NAMES, DELTAS
-from embodied_ros.policy.observation import STATE_NAMES, Observation
+from embodied_ros.policy.deployable import Deployable
+from embodied_ros.policy.fit import require_fit, require_trained
+from embodied_ros.policy.observation import Observation, checked_images
 from embodied_ros.policy.settings import PolicySettings, Rt1Settings, Rt2Settings, Sight
 from embodied_ros.training.checkpoint import Checkpoint
 
 
-class LearnedPolicy:
+class LearnedPolicy(Deployable):
     def __init__(self, checkpoint: Checkpoint, settings: PolicySettings, model: Any, statistics: str) -> None:
-        self.checkpoint, self.settings, self.model, self.contract = checkpoint, settings, model, settings.contract
+        super().__init__(checkpoint.name, settings.contract, settings.robot, settings.image_size_px)
+        self.checkpoint, self.settings, self.model = checkpoint, settings, model
         self._tokens = settings.tokens(statistics)
         self._device = next(model.parameters()).device
+
+    def require_trained(self) -> None:
+        require_trained(self.checkpoint)
+
+    def require_fit(self, robot: Robot, kinematics: Kinematics) -> None:
+        require_fit(self.checkpoint, self.settings, robot, kinematics)
 
     @torch.inference_mode()
     def act(self, observation: Observation) -> Array:
@@ -64,13 +74,6 @@ def load_policy(
 
 def as_tensors(observation: Observation, sight: Sight, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
     """The model's cameras at its size, and the state."""
-    if missing := [camera for camera in sight.cameras if camera not in observation.images]:
-        raise ConfigError(f"the model needs an image from the camera {missing[0]!r}")
-    if np.shape(observation.state) != (len(STATE_NAMES),) or not np.isfinite(observation.state).all():
-        raise ConfigError(f"the state must be {len(STATE_NAMES)} finite numbers: {', '.join(STATE_NAMES)}")
-    images = [observation.images[camera] for camera in sight.cameras]
-    if any(each.dtype != np.uint8 or each.ndim != 3 or each.shape[2] != 3 or not each.size for each in images):
-        raise ConfigError("each image must be an array of bytes, of shape (height, width, 3)")
-    stack = np.stack([resized(each, sight.image_size_px) for each in images])
+    stack = np.stack([resized(each, sight.image_size_px) for each in checked_images(observation, sight.cameras)])
     state = np.multiply(observation.state, sight.uses_state)
     return torch.from_numpy(stack).to(device), torch.tensor(state, dtype=torch.float32, device=device)

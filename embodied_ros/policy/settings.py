@@ -5,15 +5,32 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from embodied_ros.config import Name, Section
-from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.policy.contract import ActionContract
 from embodied_ros.policy.embodiment import Embodiment
-from embodied_ros.policy.tokens import ActionTokens, Scheme, Statistics
+from embodied_ros.policy.tokens import ActionTokens, Scheme, Statistics, chosen_key
 
 TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+HOPELESS, SURE = 0.2, 0.5
+"""The affordance's values that stand for probabilities of 0 and 1, as in the paper."""
 Side = Annotated[int, Field(ge=32, le=2048, multiple_of=16)]
+ImageSize = tuple[Annotated[int, Field(ge=8, le=2048)], Annotated[int, Field(ge=8, le=2048)]]
 Depth = Annotated[int, Field(ge=0, le=200)]
+
+
+class PolicyOptions(Section):
+    statistics: str = ""
+    """The key of the action statistics, for a checkpoint that has several."""
+    token_by_token: bool = False
+    """RT-2 decodes as in the paper, not a whole chunk in one pass."""
+    plan: bool = False
+    """RT-2 writes a plan before each chunk."""
+    device: str = "auto"
+    """Such as `cpu` or `cuda:1`."""
+    threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    """For inference on a CPU."""
+    key_variable: str = "EMBODIED_ROS_POLICY_KEY"
+    """The environment variable that holds a policy server's key, if it has one."""
 
 
 class Sight(Section):
@@ -40,13 +57,7 @@ class PolicySettings(Sight):
     """Steps in a chunk."""
 
     def tokens(self, key: str = "") -> ActionTokens:
-        if not key and len(self.statistics) > 1:
-            raise ConfigError(
-                f"the checkpoint has several action statistics; choose from: {', '.join(self.statistics)}"
-            )
-        if key and key not in self.statistics:
-            raise ConfigError(unknown("action statistics", key, self.statistics))
-        return ActionTokens(self.bin_scheme, self.statistics[key or next(iter(self.statistics))])
+        return ActionTokens(self.bin_scheme, self.statistics[chosen_key(key, self.statistics)])
 
 
 class Rt1Settings(PolicySettings):
@@ -70,3 +81,7 @@ class Rt2Settings(PolicySettings):
 class AffordanceSettings(Sight):
     text_model: Name
     discount: Annotated[float, Field(gt=0, lt=1)]
+
+
+def probability(value: float) -> float:
+    return min(1.0, max(0.0, float(value - HOPELESS) / (SURE - HOPELESS)))

@@ -1,5 +1,6 @@
 """Actions as tokens: each of the eight numbers falls into one of 256 bins."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from embodied_ros.config import Section
+from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.policy.contract import DELTAS
 
@@ -36,6 +38,15 @@ class Statistics(Section):
             low, high = np.minimum(low, -1), np.maximum(high, 1)
             low[DELTAS], high[DELTAS] = np.quantile(actions[:, DELTAS], [0.01, 0.99], axis=0)
         return cls(low=low.round(6).tolist(), high=np.maximum(high, low + 1e-4).round(6).tolist())
+
+
+def chosen_key(key: str, known: Collection[str]) -> str:
+    """Of a checkpoint's action statistics. It may be left out if there is only one."""
+    if not key and len(known) > 1:
+        raise ConfigError(f"the checkpoint has several action statistics; choose from: {', '.join(known)}")
+    if (key := key or next(iter(known), "")) not in known:
+        raise ConfigError(unknown("action statistics", key, known))
+    return key
 
 
 class ActionTokens:

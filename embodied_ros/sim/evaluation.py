@@ -44,7 +44,8 @@ def try_policy(
     random = np.random.default_rng([seed, 4])
     trial, name = evaluation_trial(stage, seed)
     with trial:
-        body, seen, skills = trial.body, trial.body.objects(), PolicySkills(stage.robot, trial.eyes, policy)
+        body, seen = trial.body, trial.body.objects()
+        skills = PolicySkills(stage.robot, trial.eyes, policy, terminates=getattr(policy, "terminates", True))
         distractors = sum(
             max(trial.eyes.pixels(seen[each].translation, each))[0] >= 0 for each in trial.present if each != name
         )

@@ -12,20 +12,18 @@ import pinocchio as pin
 
 from embodied_ros.motion.kinematics import Array, displaced, rotation_between
 from embodied_ros.motion.planar import Pose2
-from embodied_ros.policy.contract import ACTION_NAMES, GRIPPER, ROTATION, TERMINATE, TRANSLATION, ActionContract
+from embodied_ros.policy.contract import (
+    ACTION_NAMES,
+    GRIPPER,
+    ROTATION,
+    TERMINATE,
+    TRANSLATION,
+    tool_deltas,
+)
 from embodied_ros.sim.trials import Trial
 from embodied_ros.skills.grasps import Grasps
 
-CONTRACT = ActionContract(
-    translation_unit_m=1.0,
-    rotation_unit_rad=1.0,
-    frame="tool",
-    rotation="rotation_vector",
-    anchor="measured",
-    period_s=0.2,
-    gripper_open=0.0,
-    gripper_closed=1.0,
-)
+CONTRACT = tool_deltas(0.2)
 HORIZON = 4
 _FUNNEL_M = (0.011, 0.022, 0.035, 0.15)
 """How far aside the tip may be at the goal, just over the object, over all objects, and at its travelling height."""

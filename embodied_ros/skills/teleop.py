@@ -17,15 +17,18 @@ base     w s  forward, back     a d  turn left, right
 tip      i k  forward, back     j l  left, right        u o  up, down
 wrist    1 2  roll              3 4  pitch              5 6  yaw
 gripper  [    open              ]    close
+episode  r    record            y n  end as a success, a failure    x  discard
 h  stow the arm     space  STOP (latches)     q  quit"""
 
 JOY_HELP = """\
 hold LB  left stick drives and turns the base
 hold RB  left stick moves the tip, right stick raises and yaws it; A closes, X opens, Y stows
+Start    record an episode; the D-pad ends it, up as a success and down as a failure; Back discards it
 B        STOP (latches)"""
 
 _DEAD_ZONE = 0.1
-_A, _B, _X, _Y, _LB, _RB = range(6)
+_A, _B, _X, _Y, _LB, _RB, _BACK, _START = range(8)
+_PAD_UP = 7
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Intent:
     tip: tuple[float, ...] = (0.0,) * 6
     """Along and about the base frame's x, y and z."""
     act: Literal["open", "close", "stow", "stop", "quit"] | None = None
+    episode: Literal["start", "success", "failure", "discard"] | None = None
+    """For the recorder."""
 
 
 IDLE = Intent()
@@ -54,6 +59,10 @@ KEYS = {
     "h": Intent(act="stow"),
     " ": Intent(act="stop"),
     "q": Intent(act="quit"),
+    "r": Intent(episode="start"),
+    "y": Intent(episode="success"),
+    "n": Intent(episode="failure"),
+    "x": Intent(episode="discard"),
 }
 
 
@@ -69,6 +78,10 @@ def from_joy(axes: Sequence[float], buttons: Sequence[int]) -> Intent:
 
     if pressed(_B):
         return Intent(act="stop")
+    if pressed(_START) or pressed(_BACK):
+        return Intent(episode="start" if pressed(_START) else "discard")
+    if abs(stick(_PAD_UP)) > 0.5:
+        return Intent(episode="success" if stick(_PAD_UP) > 0 else "failure")
     if pressed(_LB) == pressed(_RB):
         return IDLE
     if pressed(_LB):

@@ -1,7 +1,6 @@
 """A checkpoint is a folder: a JSON card, and the safetensors file that the card names. Nothing is unpickled."""
 
 import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ import safetensors.torch
 import torch
 from pydantic import StringConstraints
 
-from embodied_ros.config import Section, SectionT, read_limited, validate
+from embodied_ros.config import Section, SectionT, read_json, validate
 from embodied_ros.errors import ConfigError
 from embodied_ros.files import write_atomically
 
@@ -59,10 +58,7 @@ class Checkpoint:
             raise ConfigError(
                 f"checkpoint {str(name)!r} is neither a folder with a {CARD} nor one of {', '.join(shipped)}"
             )
-        try:
-            content = json.loads(read_limited(path))
-        except (ValueError, RecursionError) as error:
-            raise ConfigError(f"{path}: not valid JSON: {error}") from None
+        content = read_json(path)
         if isinstance(content, dict) and (version := content.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
             raise ConfigError(f"{path}: its format version is {version}, and this release reads {FORMAT_VERSION}")
         card = validate(content, Card, str(path))

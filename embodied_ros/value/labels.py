@@ -1,6 +1,5 @@
 """Values and verdicts for each episode of a dataset, in a folder of their own. Labelling resumes, and can be shared."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import numpy as np
 from tqdm import tqdm
 
-from embodied_ros.config import Section, read_limited, validate
+from embodied_ros.config import Section, read_json, validate
 from embodied_ros.episodes import layout
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.episodes.writer import DatasetWriter
@@ -34,10 +33,7 @@ class Label(Section):
 def read_label(folder: Path, episode: int) -> Label | None:
     if not (path := _path(folder, episode)).exists():
         return None
-    try:
-        return validate(json.loads(read_limited(path)), Label, str(path))
-    except ValueError as error:
-        raise ConfigError(f"{path}: not valid JSON: {error}") from None
+    return validate(read_json(path), Label, str(path))
 
 
 def read_labels(dataset: Dataset, folder: Path) -> list[Label]:
@@ -76,7 +72,7 @@ def copy_episodes(dataset: Dataset, episodes: Sequence[int], folder: Path) -> No
     """Into a new dataset. An interrupted copy goes on."""
     if folder.resolve() == dataset.root.resolve():
         raise ConfigError(f"{folder}: the new dataset needs a folder of its own")
-    names = {key: each.get("names") for key, each in dataset.features.items() if isinstance(each.get("names"), list)}
+    names = {key: dataset.names(key) for key in dataset.features}
     with DatasetWriter(folder, dataset.fps, dataset.recording, names) as writer:
         if [row.get("copy_of") for row in writer.episodes] != [
             dataset.fingerprint(each) for each in episodes[: len(writer.episodes)]

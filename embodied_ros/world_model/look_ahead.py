@@ -3,13 +3,12 @@
 import contextlib
 
 import numpy as np
-import pinocchio as pin
 
 from embodied_ros.errors import ConfigError
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.pictures import Rgb, resized
 from embodied_ros.policy.learned import LearnedPolicy
-from embodied_ros.policy.observation import Observation
+from embodied_ros.policy.observation import Observation, tip_of
 from embodied_ros.value.clips import side_by_side
 from embodied_ros.value.judging import CannotTell, Task
 from embodied_ros.value.tuned import TunedValues
@@ -25,7 +24,7 @@ class LookAhead:
     def __init__(self, policy: LearnedPolicy, world: WorldModel, values: TunedValues, candidates: int) -> None:
         if not list(world.settings.cameras) == values.settings.cameras == policy.settings.cameras:
             raise ConfigError("to look ahead, the policy, the world model and the value model need the same cameras")
-        self.contract, self._action_map = policy.contract, world.action_map
+        self.contract, self._action_map = policy.settings.contract, world.action_map
         self._policy, self._world, self._values, self._candidates = policy, world, values, candidates
         values.model.eval()  # Loaded now, so that the first chunk is not late.
         self._random = np.random.default_rng(0)
@@ -65,8 +64,7 @@ class LookAhead:
         return anchor
 
     def _latent(self, chunk: Array, state: Array) -> list[int]:
-        x_axis, y_axis = state[3:6], state[6:9]
-        tips = [pin.SE3(np.column_stack([x_axis, y_axis, np.cross(x_axis, y_axis)]), state[:3])]
+        tips = [tip_of(state)]
         for action in chunk:
             tips.append(self.contract.moved(tips[-1], self.contract.step(action)))
         return self._action_map.latent(np.diff([tip.translation for tip in tips], axis=0))

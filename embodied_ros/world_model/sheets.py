@@ -2,22 +2,12 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
-from embodied_ros.pictures import Rgb
+from embodied_ros.pictures import Rgb, captioned
 from embodied_ros.world_model.genie import WorldModel
 
 SHEET_STEPS = 4
-_HEIGHT_PX = 192
-
-
-def captioned(frame: Rgb, text: str) -> Rgb:
-    """Enlarged without smoothing, under a line of text."""
-    scale = max(1, _HEIGHT_PX // len(frame))
-    picture = np.pad(frame.repeat(scale, 0).repeat(scale, 1), ((22, 2), (2, 2), (0, 0)))
-    cv2.putText(picture, text, (4, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255, 255, 255), 1, cv2.LINE_AA)
-    return picture
 
 
 def action_name(model: WorldModel, code: int) -> str:

@@ -13,6 +13,12 @@
   <arg name="markers" default="false" description="Publish object_poses from the markers that a camera sees."/>
   <arg name="marker_camera" default="" description="That camera, if not the default."/>
   <arg name="moveit" default="false" description="Start moveit_skills."/>
+  <arg name="record" default="none" description="A dataset's folder starts the recorder."/>
+  <arg name="record_runs" default="false" description="It then also records the planner's own steps."/>
+  <arg name="recorder_parameters" default="$(find-pkg-share embodied_ros)/config/recorder.yaml"
+       description="A ROS parameter file for the recorder."/>
+  <arg name="page" default="false" description="Serve the live page."/>
+  <arg name="page_port" default="8080" description="Its port, on loopback."/>
 
   <group unless="$(equals $(var role) models)">
     <node pkg="embodied_ros" exec="motion_gate" namespace="$(var namespace)" output="screen" on_exit="shutdown">
@@ -36,6 +42,13 @@
       <param name="robot" value="$(var robot)" type="str"/>
       <param name="world" value="$(var world)" type="str"/>
       <param name="camera" value="$(var marker_camera)" type="str"/>
+    </node>
+    <node pkg="embodied_ros" exec="recorder" namespace="$(var namespace)" output="screen"
+          unless="$(equals $(var record) none)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">
+      <param name="robot" value="$(var robot)" type="str"/>
+      <param name="dataset" value="$(var record)" type="str"/>
+      <param name="runs" value="$(var record_runs)"/>
+      <param from="$(var recorder_parameters)"/>
     </node>
   </group>
 
@@ -74,6 +87,14 @@
       <param from="$(var world_model_parameters)"/>
     </node>
   </group>
+
+  <node pkg="embodied_ros" exec="live_page" namespace="$(var namespace)" output="screen" if="$(var page)"
+        respawn="true" respawn_delay="1.0" respawn_max_retries="100">
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+    <param name="robot" value="$(var robot)" type="str"/>
+    <param name="world" value="$(var world)" type="str"/>
+    <param name="port" value="$(var page_port)"/>
+  </node>
 
   <node pkg="embodied_ros" exec="saycan_planner" namespace="$(var namespace)" output="screen"
         unless="$(equals $(var role) robot)" respawn="true" respawn_delay="1.0" respawn_max_retries="100">

@@ -8,8 +8,9 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, Image
 
 from embodied_ros.errors import ConfigError
+from embodied_ros.image_messages import from_image
 from embodied_ros.msg import ObjectPoses
-from embodied_ros.nodes.images import from_image, pinhole_info
+from embodied_ros.nodes.images import pinhole_info
 from embodied_ros.nodes.messages import from_pose, from_vector
 from embodied_ros.sim.gazebo_install import find_gazebo
 from support import ROBOT, WORLD

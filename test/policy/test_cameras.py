@@ -14,12 +14,12 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.image_messages import from_image
 from embodied_ros.launching.isolation import private_domain
 from embodied_ros.nodes.cameras import CameraFeed
-from embodied_ros.nodes.images import from_image
 from embodied_ros.nodes.messages import to_header
 from embodied_ros.nodes.runtime import BaseNode, running
-from support import CV_BRIDGE
+from support import NUMPY_1
 from support.images import FORMATS, ORDERS, PICTURE, compressed, raw
 
 
@@ -44,7 +44,7 @@ def test_an_unknown_encoding_and_a_short_buffer_are_refused():
 
 
 def test_decoding_agrees_with_cv_bridge_under_numpy_1():
-    environment = os.environ | {"PYTHONPATH": f"{CV_BRIDGE}:{Path(__file__).parents[1]}"}
+    environment = os.environ | {"PYTHONPATH": f"{NUMPY_1}:{Path(__file__).parents[1]}"}
     finished = subprocess.run([sys.executable, "-m", "support.images"], env=environment, capture_output=True, text=True)
     assert finished.stdout.startswith("1.26"), finished.stderr
 

@@ -6,8 +6,9 @@ from itertools import chain, cycle, repeat
 import numpy as np
 import pytest
 
-from embodied_ros.motion.commands import Fault, GateError
-from embodied_ros.policy.control import PolicyRun
+from embodied_ros.motion.commands import Delta, Fault, GateError, Grip, JointPath
+from embodied_ros.policy.contract import JointContract
+from embodied_ros.policy.control import HELD_S, PolicyRun
 from embodied_ros.policy.skills import PolicySkills
 from embodied_ros.sim.expert import CONTRACT
 from embodied_ros.skills.body import SkillCode, SkillError
@@ -138,3 +139,38 @@ def test_a_deadline_a_failure_and_not_knowing_are_distinct(robot, kinematics, sk
     with pytest.raises(SkillError) as raised:
         getattr(PolicySkills(robot, bench, bench, 1.0), skill)(bench.body, "do it")
     assert raised.value.code == code
+
+
+def in_joints(bench, kinematics, values, **fields):
+    keys = {"period_s": 0.1, "gripper_open": 100, "gripper_closed": 0, "unit": np.pi / 180}
+    bench.contract = JointContract(joints=kinematics.names[::-1], values=values, **keys | fields)
+    return bench
+
+
+@pytest.mark.parametrize("values", ["positions", "changes", "velocities"])
+def test_joint_space_actions_move_the_joints_through_the_gate_in_time(robot, kinematics, values):
+    start = np.degrees(kinematics.vector(robot.arm.stow, ""))[::-1]
+    pans = {"positions": np.arange(2, 22, 2), "changes": np.full(10, 2), "velocities": np.full(10, 20)}[values]
+    chunk = np.array([[0, *(start if values == "positions" else 0 * start)[:-1], pan, 0] for pan in pans])
+    answers = iter([chunk])
+    bench = Bench(robot, kinematics, lambda _: next(answers, [[1, *chunk[-1, 1:]]] * 20), [0.0, 1.2])
+    assert in_joints(bench, kinematics, values, gain=None if values == "positions" else 1).go()
+    moved = bench.body.posture().positions - np.radians(start[::-1])
+    assert moved == pytest.approx([np.radians(20), 0, 0, 0, 0, 0], abs=0.005)
+    assert np.linalg.norm(bench.path[11]) == pytest.approx(np.linalg.norm(bench.path[-1]) / 2, rel=0.25)
+    assert {type(each) for each in bench.sent if each} == {JointPath, Delta}
+    assert [each.gripper for each in bench.sent if isinstance(each, Delta)] == [1]
+
+
+def test_degrees_that_are_declared_as_radians_move_nothing(robot, kinematics):
+    degrees = np.degrees(kinematics.vector(robot.arm.stow, ""))[::-1]
+    bench = in_joints(Bench(robot, kinematics, lambda _: [[0, *degrees, 0]]), kinematics, "positions", unit=1)
+    with pytest.raises(SkillError, match="check the units"):
+        bench.go()
+    assert not any(bench.sent)
+
+
+def test_the_gripper_ends_a_policy_that_never_terminates(robot, kinematics):
+    bench = Bench(robot, kinematics, lambda _: [ahead(0, gripper=1)] * 4)
+    assert PolicyRun(bench.body, robot, bench, bench, bench.submit).until_terminated("grip", 15, Grip.CLOSED)
+    assert HELD_S < len(bench.sent) * 0.05 < 4

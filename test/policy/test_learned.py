@@ -17,11 +17,11 @@ from embodied_ros.files import bundled
 from embodied_ros.hub import load_config, load_tokenizer
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.policy import patches
-from embodied_ros.policy.affordance import Affordance, probability
+from embodied_ros.policy.affordance import Affordance
 from embodied_ros.policy.fit import require_fit
 from embodied_ros.policy.learned import as_tensors, load_policy
 from embodied_ros.policy.observation import Observation
-from embodied_ros.policy.settings import VLM
+from embodied_ros.policy.settings import VLM, probability
 from embodied_ros.sim.evaluation import try_policy
 from embodied_ros.sim.trials import evaluation_trial
 from embodied_ros.training.checkpoint import BUNDLED, Checkpoint

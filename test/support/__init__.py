@@ -5,6 +5,6 @@ from embodied_ros.files import bundled, cache_home
 ROBOT = bundled("kitchen_robot.yaml")
 WORLD = bundled("kitchen.yaml")
 SKILLS = bundled("skills.yaml")
-CV_BRIDGE = cache_home() / "cv-bridge-numpy-1"
-"""cv_bridge, with the older NumPy and OpenCV that it needs."""
+NUMPY_1 = cache_home() / "numpy-1-peers"
+"""cv_bridge and openpi-client, with the older NumPy and OpenCV that they need."""
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import CompressedImage, Image
 
-from embodied_ros.nodes.images import from_image
+from embodied_ros.image_messages import from_image
 
 PICTURE = np.repeat(
     np.repeat(np.array([[[200, 9, 1], [20, 160, 40]], [[10, 30, 220], [90, 90, 90]]], np.uint8), 32, 0), 32, 1

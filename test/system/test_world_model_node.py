@@ -8,8 +8,9 @@ from std_msgs.msg import Header
 
 from embodied_ros.action import ImagineRollout
 from embodied_ros.errors import EmbodiedError
+from embodied_ros.image_messages import from_image, pixels_of
 from embodied_ros.msg import EndEffectorDelta
-from embodied_ros.nodes.images import from_image, pixels_of, to_image
+from embodied_ros.nodes.images import to_image
 from embodied_ros.pictures import resized
 from embodied_ros.world_model.measures import psnr
 from support import ROBOT, WORLD
