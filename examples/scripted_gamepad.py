@@ -7,8 +7,7 @@ Usage: python examples/scripted_gamepad.py ROBOT_FILE OBJECT EPISODES
 import contextlib
 import math
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sensor_msgs.msg import Joy
@@ -30,19 +29,23 @@ class Gamepad(ToolNode):
         self.spin_until(self._joy.get_subscription_count, 60)
         self.once_it_works(self._robot.objects)
 
-    def hold(self, seconds: float, *buttons: int, sticks: np.ndarray = 0 * ABOVE, pad: float = 0.0) -> None:
-        forward, left, up = sticks.tolist()
-        joy = Joy(axes=[left, forward, 0.0, 0.0, up, 0.0, 0.0, pad], buttons=[int(i in buttons) for i in range(8)])
+    def hold(self, seconds: float, *buttons: int, sticks: Sequence[float] = (0, 0, 0, 0), pad: float = 0.0) -> None:
+        forward, left, up, yaw = map(float, sticks)
+        joy = Joy(axes=[left, forward, 0.0, yaw, up, 0.0, 0.0, pad], buttons=[int(i in buttons) for i in range(8)])
         for _ in range(math.ceil(seconds / 0.05)):
             self._joy.publish(joy)
             self.spin_until(lambda: False, 0.04)
 
-    def reach(self, goal: np.ndarray) -> None:
-        deadline_s = time.monotonic() + 15
-        while np.abs(error := goal - self._robot.posture().tip.translation).max() > 0.006:
-            if time.monotonic() > deadline_s:
-                sys.exit(f"the tip did not reach {goal}; is the gate armed, and the robot at the object?")
-            self.hold(0.05, MOVE, sticks=np.clip(12 * error + 0.1 * np.sign(error) * (np.abs(error) > 0.004), -1, 1))
+    def reach(self, position: np.ndarray, across: np.ndarray) -> None:
+        """With the fingers, which move along the tip's x axis, on the line `across`."""
+        for _ in range(400):
+            tip = self._robot.posture().tip
+            turn = math.remainder(math.atan2(across[1], across[0]) - math.atan2(*tip.rotation[1::-1, 0]), math.pi)
+            errors = np.append(position - tip.translation, turn / 6)
+            if np.abs(errors).max() < 0.007:
+                return
+            self.hold(0.05, MOVE, sticks=np.clip(12 * errors + 0.1 * np.sign(errors) * (np.abs(errors) > 0.004), -1, 1))
+        sys.exit(f"the tip did not reach {position}; is the gate armed, and the robot at the object?")
 
     def work(self, button: int) -> None:
         self.hold(0.3, MOVE, button)
@@ -57,13 +60,14 @@ class Gamepad(ToolNode):
         self.hold(0.2, pad=1.0 if self._robot.status().gripper is Grip.CONTACT else -1.0)
 
     def pick_and_put_back(self, name: str, miss: bool, shift: np.ndarray) -> None:
-        at = self._robot.objects()[name].translation + ABOVE * (0.8 if miss else 0.05)
+        pose = self._robot.objects()[name]
+        at, across = pose.translation + ABOVE * (0.8 if miss else 0.1), pose.rotation[:, 1]
         with self.episode():
-            self.reach(at + ABOVE)
-            self.reach(at)
+            self.reach(at + ABOVE, across)
+            self.reach(at, across)
             self.work(CLOSE)
-            self.reach(at + ABOVE)
-        self.reach(at + shift)
+            self.reach(at + ABOVE, across)
+        self.reach(at + shift, across)
         self.work(OPEN)
         self.work(STOW)
 

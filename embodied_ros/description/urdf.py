@@ -1,9 +1,14 @@
 """Reading a URDF."""
 
+import os
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+import numpy as np
+import pinocchio as pin
+from numpy.typing import NDArray
 
 from embodied_ros.config import read_limited
 from embodied_ros.errors import ConfigError
@@ -78,3 +83,21 @@ def root_link(robot: ET.Element) -> str:
     if len(roots) != 1:
         raise ConfigError(f"a URDF needs exactly one root link, and this one has {len(roots)}: {roots[:10]}")
     return roots[0]
+
+
+def numbers(text: str) -> NDArray[np.float64]:
+    return np.array(text.split(), dtype=float)
+
+
+def origin_of(element: ET.Element) -> pin.SE3:
+    origin = {} if (tag := element.find("origin")) is None else tag.attrib
+    return pin.SE3(pin.rpy.rpyToMatrix(numbers(origin.get("rpy", "0 0 0"))), numbers(origin.get("xyz", "0 0 0")))
+
+
+def find_mesh(filename: str, folder: Path | None) -> Path | None:
+    if filename.startswith("package://"):
+        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        candidates = [Path(prefix, "share", filename.removeprefix("package://")) for prefix in prefixes]
+    else:
+        candidates = [(folder or Path()) / filename.removeprefix("file://")]
+    return next((path for path in candidates if path.is_file()), None)

@@ -1,6 +1,5 @@
 """Distances between the arm and the rest of the robot."""
 
-import os
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,6 +10,7 @@ import numpy as np
 import pinocchio as pin
 
 from embodied_ros.description.robot import Collision
+from embodied_ros.description.urdf import find_mesh, numbers, origin_of
 from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.motion.kinematics import Array, Kinematics, Posture
 
@@ -96,15 +96,15 @@ class SelfCollision:
             tag = collision.find("geometry/*")
             match None if tag is None else (tag.tag, tag.attrib):
                 case "box", {"size": size}:
-                    yield _origin(collision), coal.Box(*_numbers(size))
+                    yield origin_of(collision), coal.Box(*numbers(size))
                 case "sphere", {"radius": radius}:
-                    yield _origin(collision), coal.Sphere(float(radius))
+                    yield origin_of(collision), coal.Sphere(float(radius))
                 case "cylinder" | "capsule" as kind, {"radius": radius, "length": length}:
                     shape = coal.Cylinder if kind == "cylinder" else coal.Capsule
-                    yield _origin(collision), shape(float(radius), float(length))
+                    yield origin_of(collision), shape(float(radius), float(length))
                 case "mesh", {"filename": filename, **rest}:
-                    if path := _find_mesh(filename, self._kinematics.urdf.folder):
-                        yield _origin(collision), _convex_hull(path, _numbers(rest.get("scale", "1 1 1")))
+                    if path := find_mesh(filename, self._kinematics.urdf.folder):
+                        yield origin_of(collision), _convex_hull(path, numbers(rest.get("scale", "1 1 1")))
                     elif name not in self.approximated:
                         self.approximated.append(name)
                         yield from self._capsules(name, filename)
@@ -119,28 +119,10 @@ class SelfCollision:
             )
         yield pin.SE3.Identity(), coal.Sphere(radius_m)
         for joint in self._kinematics.xml.findall("joint"):
-            end = _origin(joint).translation
+            end = origin_of(joint).translation
             if joint.find("parent").get("link") == link and end.any():  # type: ignore[union-attr]
                 rotation = pin.Quaternion.FromTwoVectors(np.array([0.0, 0.0, 1.0]), end).matrix()
                 yield pin.SE3(rotation, end / 2), coal.Capsule(radius_m, float(np.linalg.norm(end)))
-
-
-def _numbers(text: str) -> Array:
-    return np.array(text.split(), dtype=float)
-
-
-def _origin(element: ET.Element) -> pin.SE3:
-    origin = {} if (tag := element.find("origin")) is None else tag.attrib
-    return pin.SE3(pin.rpy.rpyToMatrix(_numbers(origin.get("rpy", "0 0 0"))), _numbers(origin.get("xyz", "0 0 0")))
-
-
-def _find_mesh(filename: str, folder: Path | None) -> Path | None:
-    if filename.startswith("package://"):
-        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-        candidates = [Path(prefix, "share", filename.removeprefix("package://")) for prefix in prefixes]
-    else:
-        candidates = [(folder or Path()) / filename.removeprefix("file://")]
-    return next((path for path in candidates if path.is_file()), None)
 
 
 def _convex_hull(path: Path, scale: Array) -> coal.CollisionGeometry:

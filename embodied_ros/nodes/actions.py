@@ -12,6 +12,7 @@ from rclpy.task import Future
 from embodied_ros.nodes.runtime import BaseNode
 
 _RESULT_KEPT_S = 60
+_REMINDER_S = 2.0
 
 
 class Job:
@@ -96,13 +97,15 @@ class RemoteGoal:
         goal: Any,
         on_feedback: Callable[[Any], None] | None = None,
         on_end: Callable[["RemoteGoal"], None] | None = None,
+        remind: bool = False,
     ) -> None:
+        """With `remind`, it ends as `lost`, with a blank result, if its server is started again meanwhile."""
         self.accepted: bool | None = None
         self.result: Any = None
-        self.succeeded = False
+        self.succeeded = self.lost = False
         self.ended = threading.Event()
         """Set on a result, or on rejection."""
-        self._node = node
+        self._node, self._client, self._reminds = node, client, remind
         self._handle: Any = None
         self._cancel_wanted = False
         self._on_end = on_end
@@ -125,12 +128,22 @@ class RemoteGoal:
             self._end()
             return
         self._handle = handle
+        self._reminder = self._node.every(_REMINDER_S, self._remind) if self._reminds else None
         handle.get_result_async().add_done_callback(self._finished)
         if self._cancel_wanted:
             handle.cancel_goal_async()
 
+    def _remind(self) -> None:
+        """A server that died never answers. The next one says that it has no such goal."""
+        if self._client.server_is_ready():
+            self._handle.get_result_async().add_done_callback(self._finished)
+
     def _finished(self, future: Any) -> None:
-        self.result = future.result().result
+        if self.ended.is_set():
+            return
+        if self._reminder:
+            self._node.destroy_timer(self._reminder)
+        self.result, self.lost = future.result().result, future.result().status == GoalStatus.STATUS_UNKNOWN
         self.succeeded = future.result().status == GoalStatus.STATUS_SUCCEEDED
         self._end()
 

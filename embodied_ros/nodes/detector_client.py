@@ -26,13 +26,19 @@ class Detector:
 
     def judge(self, task: str, cancelled: Callable[[], bool]) -> Review:
         """Of the attempt from its announcement until now. Blocks."""
-        goal, started_s = RemoteGoal(self._node, self.client, JudgeProgress.Goal(task=task)), time.monotonic()
+        goal, started_s = (
+            RemoteGoal(self._node, self.client, JudgeProgress.Goal(task=task), remind=True),
+            time.monotonic(),
+        )
         while not goal.ended.wait(_POLL_S):
             limit_s = self._timeout_s if goal.accepted else self._wait_s
             if cancelled() or time.monotonic() - started_s > limit_s or not self.client.server_is_ready():
                 goal.cancel()
                 return Review(Verdict.UNKNOWN, "cancelled" if cancelled() else "gvl_detector did not answer")
         if (result := goal.result) is None or result.error_code or not goal.succeeded:
-            return Review(Verdict.UNKNOWN, f"gvl_detector: {result.error_msg if result else 'it is busy'}")
+            return Review(
+                Verdict.UNKNOWN,
+                f"gvl_detector: {(result.error_msg or 'it was started again') if result else 'it is busy'}",
+            )
         verdicts = {result.SUCCESS: Verdict.SUCCESS, result.FAILURE: Verdict.FAILURE}
         return Review(verdicts.get(result.verdict, Verdict.UNKNOWN), result.reason, tuple(result.values))

@@ -88,7 +88,11 @@ class InstructionClient(BaseNode):
         self._watch(run)
         request = ExecuteInstruction.Goal(instruction=run.instruction, plan_only=run.plan_only)
         goal = RemoteGoal(
-            self, self._planner, request, lambda feedback: on_change(note(run, feedback, self._video.frames / RATE_HZ))
+            self,
+            self._planner,
+            request,
+            lambda feedback: on_change(note(run, feedback, self._video.frames / RATE_HZ)),
+            remind=True,
         )
         while not self.spin_until(goal.ended.is_set, 0.1):
             waiting()

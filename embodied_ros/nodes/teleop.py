@@ -11,7 +11,7 @@ from embodied_ros.errors import EmbodiedError
 from embodied_ros.motion.commands import Mode
 from embodied_ros.nodes.recorder_client import RecorderClient
 from embodied_ros.nodes.runtime import LATEST
-from embodied_ros.nodes.tool_node import ToolNode
+from embodied_ros.nodes.tool_node import DISCOVERY_S, ToolNode
 from embodied_ros.skills.body import PERIOD_S, SkillCode, SkillError
 from embodied_ros.skills.teleop import IDLE, Intent, from_joy, obey
 
@@ -19,6 +19,7 @@ INTENT_S = 0.25
 """A key or a Joy message counts for this long. Keyboards and joy_node repeat faster than that."""
 IDLE_S = 1.0
 """The lease is given back after this long without input, so that skills can run."""
+_NO_RECORDER = "No recorder is running; launch with record:=FOLDER"
 
 
 class Teleop(ToolNode):
@@ -29,6 +30,8 @@ class Teleop(ToolNode):
         self._recorder, self._task = RecorderClient(self), task
         self._stop = self.create_client(Trigger, "stop")
         self._body = self.connect(robot)
+        if task and not self.spin_until(self._recorder.ready, DISCOVERY_S):
+            raise EmbodiedError(f"--task is for the recorder. {_NO_RECORDER}")
         if joy_topic:
             self.create_subscription(Joy, joy_topic, lambda joy: self.want(from_joy(joy.axes, joy.buttons)), LATEST)
         if self.once_it_works(self._body.status).mode is not Mode.ARMED:
@@ -47,7 +50,7 @@ class Teleop(ToolNode):
 
     def _record(self, what: str) -> None:
         if not self._recorder.ready():
-            print("No recorder is running; launch with record:=FOLDER", file=sys.stderr)
+            print(_NO_RECORDER, file=sys.stderr)
             return
         answer = self._recorder.start(self._task) if what == "start" else self._recorder.stop(what)
         answer.add_done_callback(lambda done: print(done.result().message, file=sys.stderr, flush=True))

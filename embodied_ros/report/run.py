@@ -8,6 +8,8 @@ import jinja2
 
 from embodied_ros.files import write_atomically
 
+_PAGES = jinja2.Environment(loader=jinja2.PackageLoader("embodied_ros.report", "."), autoescape=True)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -48,7 +50,11 @@ class Run:
     """MP4."""
 
 
+def steps_html(run: Run) -> str:
+    """The decisions alone, for the live page."""
+    return _PAGES.get_template("steps.html").render(run=run, live=True)
+
+
 def write_report(run: Run, path: Path) -> None:
     """One file, which fetches nothing."""
-    pages = jinja2.Environment(loader=jinja2.PackageLoader("embodied_ros.report", "."), autoescape=True)
-    write_atomically(path, pages.get_template("run.html").render(run=run, video=base64.b64encode(run.video).decode()))
+    write_atomically(path, _PAGES.get_template("run.html").render(run=run, video=base64.b64encode(run.video).decode()))

@@ -1,0 +1,23 @@
+"""A real browser."""
+
+import contextlib
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-proxy-server"]
+needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+expect.set_options(timeout=90_000)
+
+
+@contextlib.contextmanager
+def browser_page(url, draws=False):
+    """Unless it `draws`, there are two frames a second: 3D in software would take the cores from the robot."""
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+        page.set_default_timeout(90_000)
+        if not draws:
+            page.add_init_script("window.requestAnimationFrame = act => setTimeout(() => act(performance.now()), 500)")
+        page.goto(url)
+        yield page
