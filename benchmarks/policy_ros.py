@@ -1,12 +1,15 @@
 """The trials of `embodied-ros eval policy`, through ROS and in real time, judged from the simulator.
 
 Usage: python benchmarks/policy_ros.py [--policy rt1] [--episodes 50] [--seed 0] [--place elsewhere|here|no]
+With --delay SECONDS the policy runs behind a server, whose answers take that much longer.
 """
 
 import argparse
 import math
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,9 @@ from embodied_ros.cli.workers import load_stage
 from embodied_ros.msg import EndEffectorDelta, ObjectPoses
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.policy.control import LOOK_AHEAD_S
+from embodied_ros.policy.deployable import open_policy
+from embodied_ros.policy.serving import PolicyServer
+from embodied_ros.policy.settings import PolicyOptions
 from embodied_ros.sim.trials import evaluation_world, target_of
 from support import ROBOT, WORLD
 from support.graph import Graph, ros_graph
@@ -36,17 +42,28 @@ def by_policy(graph: Graph, skill: str, name: str, gaps_s: list[float]) -> bool:
     return not result.error_code
 
 
+def served(name: str, delay_s: float) -> str:
+    policy = open_policy(name, PolicyOptions())
+    act = policy.act
+    policy.act = lambda observation: time.sleep(delay_s) or act(observation)
+    server = PolicyServer(policy, "").listen("127.0.0.1", 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--policy", default="rt1")
     parser.add_argument("--episodes", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--place", choices=("elsewhere", "here", "no"), default="elsewhere")
+    parser.add_argument("--delay", type=float)
     args = parser.parse_args()
+    policy = args.policy if args.delay is None else served(args.policy, args.delay)
 
     stage, picked, wrong, placed, gaps_s = load_stage(str(ROBOT), str(WORLD)), 0, 0, 0, []
     with ros_graph() as graph, tempfile.TemporaryDirectory() as folder:
-        graph.start_node("vla_controller", robot=ROBOT, world=WORLD, policy=args.policy, affordance="affordance")
+        graph.start_node("vla_controller", robot=ROBOT, world=WORLD, policy=policy, affordance="affordance")
         graph.start_node("navigate_skill", robot=ROBOT, world=WORLD)
         graph.start_node("motion_gate", robot=ROBOT, armed=True)
         for seed in range(args.seed, args.seed + args.episodes):
