@@ -127,9 +127,7 @@ class Soak:
             self.recover(part)
         self.counts["faults"] += 1
         ending = "carried out" if succeeded else f"code {goal.result and goal.result.error_code}"
-        print(
-            f"{self.counts['faults']} {name}: rest {rest_s:.2f} s, {ending}; {len(self.problems)} problems", flush=True
-        )
+        print(f"{self.counts['faults']} {name}: rest {rest_s:.2f} s, {ending}; {self.problems[-1:]}", flush=True)
 
     def recover(self, part: str) -> None:
         """As an operator would: wait for the nodes, reset and arm, and tell the planner what is in the hand."""
@@ -148,8 +146,9 @@ class Soak:
 
     def faults(self, count: int, only: str) -> None:
         chosen = [each for each in FAULTS if only in " ".join(each)]
-        for part, share in (("arm", count // 2), ("base", count - count // 2)):
+        for part, share in (("base", count - count // 2), ("arm", count // 2)):
             self.recover(part)
+            assert self.ended(goal := self.bench.instruct(f"go to the {HOME}"), lambda: True, part), goal.result
             for kind, what in itertools.islice(itertools.cycle(self.random.sample(chosen, len(chosen))), share):
                 self.fault(part, kind, what)
         for name, rests_s in sorted(self.rests_s.items()):

@@ -61,7 +61,7 @@ def encoded(images: Iterable[Rgb], fps: float, pixel_format: str = "yuv420p", **
         for index, image in enumerate(images):
             if not index:
                 stream.height, stream.width, stream.pix_fmt = *image.shape[:2], pixel_format
-            frame = reformatter.reformat(av.VideoFrame.from_ndarray(image, "rgb24"), format=pixel_format, threads=1)
+            frame = reformatter.reformat(av.VideoFrame.from_ndarray(image, "rgb24"), format=pixel_format)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return buffer.getvalue()

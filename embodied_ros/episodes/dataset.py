@@ -94,7 +94,7 @@ class Dataset:
                     container.seek(int(start_s * av.time_base))
                 for frame in container.decode(video=0):
                     if left and frame.time >= start_s:
-                        yield np.asarray(reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray(), np.uint8)
+                        yield np.asarray(reformatter.reformat(frame, format="rgb24").to_ndarray(), np.uint8)
                         if not (left := left - 1):
                             return
         except (av.FFmpegError, OSError, IndexError) as error:

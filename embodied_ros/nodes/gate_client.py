@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from embodied_ros.description.robot import Robot
-from embodied_ros.motion.commands import Command, GateError, Grip, Status
+from embodied_ros.motion.commands import Command, GateError, Grip, Status, Velocity
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.msg import Heartbeat
 from embodied_ros.nodes.messages import COMMAND_TOPICS, to_command_message, to_header
@@ -27,6 +27,8 @@ class GateClient(RobotView):
         self._heartbeat = node.create_publisher(Heartbeat, "heartbeat", 10)
         self._commands = {kind: node.create_publisher(kind, topic, 10) for kind, topic in COMMAND_TOPICS.items()}
         self._lease = self._sent = 0
+        self.drove = False
+        """The base has been told to move since this was last set to False."""
         self._check: Callable[[], None] = lambda: None
 
     def connected(self) -> bool:
@@ -49,6 +51,7 @@ class GateClient(RobotView):
         if answer.error_code:
             raise SkillError(SkillCode.STOPPED, f"the gate refused: {answer.error_msg}")
         self._lease, self._sent, self._check = answer.lease, 0, check
+        self.drove |= nav2
         try:
             self._await_gate()
             yield
@@ -66,6 +69,7 @@ class GateClient(RobotView):
             message = to_command_message(command, self._lease, to_header(self.time_s(), self.robot.base_frame))
             self._commands[type(message)].publish(message)
             self._sent += 1
+            self.drove |= isinstance(command, Velocity)
         time.sleep(max(0.0, started_s + PERIOD_S - time.monotonic()))
         self._await_gate()
 

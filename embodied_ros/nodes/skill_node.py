@@ -106,7 +106,7 @@ class SkillNode(BaseNode):
 
     def _run(self, job: Job) -> Any:
         goal, result, start = job.request, ExecuteSkill.Result(), self._odometry()
-        hand_tells = True
+        hand_tells, self.body.drove = True, False
         try:
             skill = self._skill(goal.skill)
             if not 0 <= goal.timeout < math.inf:
@@ -120,7 +120,8 @@ class SkillNode(BaseNode):
             hand_tells = not isinstance(error, UnknownLoadError)
         with contextlib.suppress(GateError):
             result.hand = _HANDS.get(self.body.status().gripper if hand_tells else Grip.UNKNOWN, result.HAND_UNKNOWN)
-        if start and (end := self._odometry() or Pose2(math.inf, 0, 0)):
+        result.moved = self.body.drove
+        if start and (end := self._odometry()):
             result.moved = math.dist(start[:2], end[:2]) > 0.05 or abs(wrap(end.heading_rad - start.heading_rad)) > 0.1
         return result
 

@@ -52,7 +52,7 @@ class Declaration(Section):
     contract's order and units, and `fingers` is half the opening in metres, and its negative."""
     prompt_key: Name = "prompt"
     """For the task's text."""
-    terminates: bool = False
+    terminate_first: bool = False
     """Its actions begin with terminate. Otherwise they are the motion and the gripper alone."""
     action_contract: ActionContract | None = None
     """For deltas of the tip. Give this or `joint_contract`."""
@@ -102,6 +102,6 @@ def _of_dataset(dataset: Dataset) -> dict[str, Any]:
         "image_size_px": dataset.features[next(iter(dataset.cameras.values()))]["shape"][1::-1],
         "state": {layout.STATE: ["state"]} if layout.STATE in dataset.features else {},
         "prompt_key": "task",
-        "terminates": True,
+        "terminate_first": True,
         "action_contract": dataset.recording.contract.model_dump(),
     }

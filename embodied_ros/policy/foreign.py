@@ -26,7 +26,7 @@ class ForeignPolicy(Deployable):
         self._declared = declared
         contract = declared.action_contract or declared.joint_contract
         assert contract
-        super().__init__(path.stem, contract, robot, declared.image_size_px, declared.terminates)
+        super().__init__(path.stem, contract, robot, declared.image_size_px, terminates=False)
         self.scales_whole_images = declared.fit == "stretch" and declared.crop_area == 1
         self._link = Link(declared.server, options.key_variable, timeout_s) if declared.server else None
         self._infer = self._link.infer if self._link else self._local(path.parent, options)
@@ -59,12 +59,12 @@ class ForeignPolicy(Deployable):
         for key, parts in declared.state.items():
             request[key] = np.concatenate([self._part(part, observation) for part in parts]).astype(np.float32)
         actions = np.atleast_2d(self._infer(request | {declared.prompt_key: observation.text}))
-        names = self.contract.names[0 if self.terminates else 1 :]
+        names = self.contract.names[0 if declared.terminate_first else 1 :]
         if actions.ndim != 2 or actions.shape[1] != len(names):
             raise EmbodiedError(
                 f"policy {self.name!r} gave actions of shape {actions.shape}, not rows of {', '.join(names)}"
             )
-        return actions if self.terminates else np.pad(actions, ((0, 0), (1, 0)))
+        return actions if declared.terminate_first else np.pad(actions, ((0, 0), (1, 0)))
 
     def abandon(self) -> None:
         if self._link:

@@ -14,7 +14,7 @@ PICK_TEXT, PLACE_TEXT = "pick up the {}", "put down the {}"
 class PolicySkills:
     """The policy has `deadline_s` to finish. Before and after it, the arm is stowed.
 
-    Unless it `terminates`, the gripper tells when a pick or a place is over, and any other task takes all its time.
+    Unless it reliably `terminates`, the gripper also ends a pick or a place, and any other task may take all its time.
     """
 
     def __init__(
