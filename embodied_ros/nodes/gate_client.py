@@ -4,8 +4,10 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 
+from rclpy.duration import Duration
+
 from embodied_ros.description.robot import Robot
-from embodied_ros.motion.commands import Command, GateError, Grip, Status, Velocity
+from embodied_ros.motion.commands import Command, Fault, GateError, Grip, Status, Velocity
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.msg import Heartbeat
 from embodied_ros.nodes.messages import COMMAND_TOPICS, to_command_message, to_header
@@ -15,6 +17,8 @@ from embodied_ros.skills.body import PERIOD_S, SkillCode, SkillError
 from embodied_ros.srv import AcquireLease, ReleaseLease
 
 _COMING_TO_REST_S = 1.5
+_REPAIR_S = 4.0
+"""What a gate missed while it was silent is sent again by DDS within this time, and holds up all that follows it."""
 
 
 class GateClient(RobotView):
@@ -27,6 +31,7 @@ class GateClient(RobotView):
         self._heartbeat = node.create_publisher(Heartbeat, "heartbeat", 10)
         self._commands = {kind: node.create_publisher(kind, topic, 10) for kind, topic in COMMAND_TOPICS.items()}
         self._lease = self._sent = 0
+        self._unanswered = False
         self.drove = False
         """The base has been told to move since this was last set to False."""
         self._check: Callable[[], None] = lambda: None
@@ -40,6 +45,11 @@ class GateClient(RobotView):
         """Own the robot. `check` runs at each step and may raise. On the way out, the robot comes to rest."""
         deadline_s = time.monotonic() + GATE_SILENCE_S
         while not self.connected() and time.monotonic() < deadline_s:
+            time.sleep(PERIOD_S)
+        publishers = (self._heartbeat, *self._commands.values())
+        while self._unanswered and time.monotonic() < deadline_s + _REPAIR_S:
+            self._unanswered = not all(each.wait_for_all_acked(Duration(seconds=0)) for each in publishers)
+            check()
             time.sleep(PERIOD_S)
         check()
         pending = self.node.call(self._acquire, AcquireLease.Request(owner=self.node.get_name(), nav2=nav2))
@@ -57,8 +67,10 @@ class GateClient(RobotView):
             yield
         finally:
             released = self.node.call(self._release, ReleaseLease.Request(lease=self._lease))
+            self._unanswered = True
             with contextlib.suppress(GateError):
                 self._wait(self._at_rest, _COMING_TO_REST_S)
+                self._unanswered = self.status().error_code is Fault.LEASE_LAPSED
             released.cancel()
 
     def step(self, command: Command | None = None) -> None:
