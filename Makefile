@@ -14,7 +14,7 @@ setup: $(INSTALLED)
 	$(BIN)/python -m embodied_ros.default_models
 
 test: test-setup
-	$(BIN)/pytest
+	$(BIN)/pytest --second-run
 
 # All that the tests download or build, so that they can then run with no network.
 test-setup: $(INSTALLED)

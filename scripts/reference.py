@@ -14,9 +14,11 @@ from embodied_ros.description.robot import Robot
 from embodied_ros.description.world import World
 from embodied_ros.nodes import parameters
 from embodied_ros.planning.skills import SkillsFile
-from embodied_ros.policy.contract import ActionContract
+from embodied_ros.policy.contract import ActionContract, JointContract
+from embodied_ros.policy.declaration import Declaration
 from embodied_ros.policy.phrases import Phrases
 from embodied_ros.policy.questions import Question
+from embodied_ros.sim.errands import Errands
 
 ROOT = Path(__file__).resolve().parents[1]
 MARK = "<!-- What follows is written by `make docs`. -->\n"
@@ -27,6 +29,8 @@ NODES = {
     "`vla_controller`": parameters.PolicyParameters,
     "`gvl_detector`": parameters.DetectorParameters,
     "`world_model`": parameters.WorldModelParameters,
+    "`recorder`": parameters.RecorderParameters,
+    "`live_page`": parameters.PageParameters,
     "`marker_poses`": parameters.MarkerParameters,
     "`mujoco_sim`": parameters.SimParameters,
     "`gazebo_sim`": parameters.GazeboParameters,
@@ -51,18 +55,20 @@ def describe(kind: Any) -> tuple[str, type[Section] | None, str]:
     return (WORDS[kind], None, "") if kind in WORDS else ("section", kind, ".")
 
 
-def rows(section: type[Section], prefix: str = "") -> Iterator[str]:
+def rows(section: type[Section], prefix: str = "", nested: bool = True) -> Iterator[str]:
     for name, field in section.model_fields.items():
         word, inner, joint = describe(field.annotation)
         empty = isinstance(field.default, Section) or field.default in (None, "", {}, ())
         default = "required" if field.is_required() else "" if empty else f"`{json.dumps(field.default)}`"
         yield f"| `{prefix}{name}` | {word} | {default} | {' '.join((field.description or '').split())} |"
-        if inner:
+        if inner and nested:
             yield from rows(inner, prefix + name + joint)
 
 
-def table(title: str, section: type[Section]) -> str:
-    return "\n".join([f"{title}\n", "| key | type | default | meaning |", "| --- | --- | --- | --- |", *rows(section)])
+def table(title: str, section: type[Section], nested: bool = True) -> str:
+    return "\n".join(
+        [f"{title}\n", "| key | type | default | meaning |", "| --- | --- | --- | --- |", *rows(section, "", nested)]
+    )
 
 
 def launch_arguments(title: str, *files: str) -> str:
@@ -80,7 +86,10 @@ def configuration() -> Iterator[str]:
     yield table("## The skills file", SkillsFile)
     yield table("## The phrases file", Phrases)
     yield table("## The questions file", Question)
+    yield table("## The errands file", Errands)
+    yield table("## The policy file", Declaration, nested=False)
     yield table("## The action contract", ActionContract)
+    yield table("## The joint contract", JointContract)
     yield "## Launch arguments"
     yield launch_arguments("Every launch file", "parts/graph")
     yield launch_arguments("`sim` and `gazebo`", "parts/simulation")

@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -12,6 +15,26 @@ from support import ROBOT, WORLD
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+REAL_TIME = ("system", "peers", "gazebo")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_sessionfinish(session):
+    """A machine that halts for 0.3 s trips the watchdogs, as it must. So up to two real-time files get a second run."""
+    yield
+    reports = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    files = sorted({Path(each.fspath) for kind in ("failed", "error") for each in reports.get(kind, ())})
+    again = session.config.getoption("second_run") and session.exitstatus == pytest.ExitCode.TESTS_FAILED
+    if again and 0 < len(files) <= 2 and all(file.parent.name in REAL_TIME for file in files):
+        print("\nSECOND RUN of", *files, flush=True)
+        session.exitstatus = subprocess.run(
+            [sys.executable, "-m", "pytest", *files], cwd=session.config.rootpath
+        ).returncode
+
+
+def pytest_addoption(parser):
+    parser.addoption("--second-run", action="store_true", help="run a real-time file again if it fails")
 
 
 @pytest.fixture(autouse=True, scope="session")

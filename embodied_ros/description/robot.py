@@ -1,5 +1,6 @@
 """The robot file. With a URDF, it is all that the nodes know about a robot."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 
 from embodied_ros.config import Name, Positive, Section, Vector3, load_yaml
 from embodied_ros.description.world import Size
+from embodied_ros.errors import ConfigError, unknown
 
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
@@ -290,6 +292,12 @@ class Robot(Section):
     """By name."""
     watchdog: Watchdog = Watchdog()
     """Age limits."""
+
+    def camera_topics(self, names: Iterable[str]) -> dict[str, str]:
+        for name in (names := list(names)):
+            if name not in self.cameras:
+                raise ConfigError(unknown("camera", name, self.cameras))
+        return {name: self.cameras[name].topic for name in names}
 
 
 def load_robot(path: Path | str) -> Robot:

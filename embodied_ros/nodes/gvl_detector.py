@@ -11,13 +11,13 @@ from std_msgs.msg import String
 
 from embodied_ros.action import JudgeProgress
 from embodied_ros.description.robot import load_robot
-from embodied_ros.errors import ConfigError, EmbodiedError, unknown
+from embodied_ros.errors import ConfigError, EmbodiedError
 from embodied_ros.hardware import use_threads
 from embodied_ros.msg import Progress
 from embodied_ros.nodes.actions import GoalServer, Job
 from embodied_ros.nodes.cameras import CameraFeed
 from embodied_ros.nodes.messages import seconds, to_header
-from embodied_ros.nodes.parameters import DetectorParameters
+from embodied_ros.nodes.parameters import DetectorParameters, listed
 from embodied_ros.nodes.robot_feed import read_kinematics
 from embodied_ros.nodes.runtime import BaseNode, run_node
 from embodied_ros.pictures import shrunk
@@ -52,20 +52,19 @@ class GvlDetector(BaseNode):
         }
         self._job: Job | None = None
         self._values, self._thinking = Values(given, self._poll), threading.Lock()
-        cameras = [name.strip() for name in given.cameras.split(",") if name.strip()] or list(robot.cameras)
+        cameras = listed(given.cameras) or list(robot.cameras)
         if isinstance(tuned := self._values.estimator(Task()), TunedValues):
             require_fit(tuned.checkpoint, tuned.settings, robot, read_kinematics(self, robot))
             if given.cameras and cameras != tuned.settings.cameras:
                 raise ConfigError(f"cameras must be those of the value model: {', '.join(tuned.settings.cameras)}")
             cameras = tuned.settings.cameras
             self._values.judge(Task(tuned.settings.tasks[0]), [np.zeros((32, 32, 3), np.uint8)] * given.frames)
-        for name in set(cameras or ["head"]) - set(robot.cameras):
-            raise ConfigError(unknown("camera", name, robot.cameras))
+        topics = robot.camera_topics(cameras or ["head"])
         # Models are tried out now, so that a bad one ends the start, and the first verdict does not wait.
         for examples in () if given.vlm else filter(None, self._examples.values()):
             self._values.judge(Task(examples=examples), examples[0])
 
-        self._eyes = CameraFeed(self, {name: robot.cameras[name].topic for name in cameras}, robot.watchdog.image_s)
+        self._eyes = CameraFeed(self, topics, robot.watchdog.image_s)
         self._memory = FrameMemory(given.memory_mb * 10**6, 1 / given.rate_hz + 2 * robot.watchdog.image_s)
         self._announced, self._running = ("", 0.0), False
         self._progress = self.create_publisher(Progress, "progress", 10)

@@ -11,6 +11,11 @@ from embodied_ros.policy.settings import PolicyOptions, Side
 from embodied_ros.value.settings import DETECTOR_FRAMES, ValueSettings
 
 
+def listed(names: str) -> list[str]:
+    """Of a parameter that has commas between them."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
 class RobotParameters(Section):
     robot: str
     """The robot file."""

@@ -34,6 +34,7 @@ LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For sensor subscriptions: it matches reliable and best-effort publishers alike."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 CLOSING_S = 3.0
+_EAGER_S = 1.0
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 NodeT = TypeVar("NodeT", bound="BaseNode")
 _BUILT_IN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -109,7 +110,10 @@ class BaseNode(Node):
         return parameters
 
     def publish_diagnostics(self, check: Callable[[], str]) -> None:
-        """Once a second: what `check` returns as OK, or the error that it raises. New errors are also logged."""
+        """What `check` returns as OK, or the error that it raises. New errors are also logged.
+
+        Once a second, and faster at the start, when someone is waiting for it.
+        """
         publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         status = DiagnosticStatus(name=self.get_fully_qualified_name(), hardware_id=self.get_namespace())
 
@@ -125,6 +129,8 @@ class BaseNode(Node):
             publisher.publish(message)
 
         self.every(1.0, publish)
+        until_s = time.monotonic() + _EAGER_S
+        eager = self.every(0.1, lambda: publish() if time.monotonic() < until_s else eager.cancel())
 
     def close(self) -> None:
         """The last act before the process ends, however it ends. Publishing still works."""
@@ -143,10 +149,12 @@ def optional_import(module: str, needed_for: str) -> ModuleType:
 def running(build: Callable[[], NodeT]) -> Iterator[NodeT]:
     """Start ROS and build a node. From then on SIGINT and SIGTERM only set `closing`, so that ROS stays up."""
     before = {number: signal.signal(number, signal.default_int_handler) for number in ENDING_SIGNALS}
+    gc.disable()  # Building imports libraries whose many objects all stay.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = build()
         gc.freeze()  # A full collection over a model library's objects would halt the node for longer than a lease.
+        gc.enable()
         for number in ENDING_SIGNALS:
             signal.signal(number, lambda *_: node.closing.set())
         try:
@@ -157,6 +165,7 @@ def running(build: Callable[[], NodeT]) -> Iterator[NodeT]:
             node.close()
             node.destroy_node()
     finally:
+        gc.enable()
         rclpy.shutdown()
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -49,7 +49,7 @@ class VlaController(SkillNode):
         self._policy.require_fit(robot, self.body.kinematics)
         self._affordance = None if given.affordance == "none" else self._load_affordance()
         cameras = [*self._policy.robot.cameras, *(self._affordance.settings.cameras if self._affordance else ())]
-        self._eyes = CameraFeed(self, {name: robot.cameras[name].topic for name in cameras}, robot.watchdog.image_s)
+        self._eyes = CameraFeed(self, robot.camera_topics(cameras), robot.watchdog.image_s)
         self._thinker, self._record = (
             ThreadPoolExecutor(1),
             Record(Path(given.record_file).expanduser()) if given.record_file else None,

@@ -9,16 +9,17 @@ from std_msgs.msg import Header
 
 from embodied_ros.action import ImagineRollout
 from embodied_ros.description.robot import load_robot
-from embodied_ros.errors import ConfigError, EmbodiedError, unknown
+from embodied_ros.errors import ConfigError, EmbodiedError
 from embodied_ros.hardware import use_threads
 from embodied_ros.image_messages import IMAGINED, pixels_of
 from embodied_ros.nodes.actions import GoalServer, Job
 from embodied_ros.nodes.cameras import Glance
 from embodied_ros.nodes.images import to_image
 from embodied_ros.nodes.messages import from_vector
-from embodied_ros.nodes.parameters import WorldModelParameters
+from embodied_ros.nodes.parameters import WorldModelParameters, listed
 from embodied_ros.nodes.robot_feed import read_kinematics
 from embodied_ros.nodes.runtime import BaseNode, run_node
+from embodied_ros.pictures import Rgb
 from embodied_ros.world_model.genie import WorldModel, require_steps
 from embodied_ros.world_model.settings import NAMELESS
 
@@ -27,20 +28,23 @@ MAX_TURN_RAD = 0.2
 """Over a whole rollout. The action map holds translations only, so more would be imagined wrongly."""
 
 
+class _NoImage(Exception):
+    pass
+
+
 class WorldModelNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("world_model")
         self._given = given = self.read_parameters(WorldModelParameters)
         use_threads(given.threads)
         robot, self._model = load_robot(given.robot), WorldModel(given.model, given.device)
-        cameras = [name.strip() for name in given.cameras.split(",") if name.strip()] or self._model.settings.cameras
+        cameras = listed(given.cameras) or self._model.settings.cameras
         if list(cameras) == [NAMELESS] and robot.cameras:
             cameras = list(robot.cameras)[:1]
-        for name in set(cameras) - set(robot.cameras):
-            raise ConfigError(
-                f"{unknown('camera', name, robot.cameras)}; set cameras to the robot's names for the model's"
-            )
-        self._topics = [robot.cameras[name].topic for name in cameras]
+        try:
+            self._topics = [*robot.camera_topics(cameras).values()]
+        except ConfigError as error:
+            raise ConfigError(f"{error}; set cameras to the robot's names for the model's") from None
         self._base_frame = read_kinematics(self, robot).base_frame
         next(self._model.imagine([np.zeros((32, 32, 3), np.uint8)] * len(cameras), [0]))  # The first pass is slow.
         self._frames = self.create_publisher(Image, "imagined_frames", 10)
@@ -51,11 +55,11 @@ class WorldModelNode(BaseNode):
         goal, result = job.request, Result()
         try:
             codes = self._model.checked(self._codes(goal)).tolist()
-            if goal.image.data or goal.image.width or goal.other_images:
-                views: Any = [pixels_of(image) for image in (goal.image, *goal.other_images)]
-            elif isinstance(views := self._look(job), Result):
-                return views
+            given = goal.image.data or goal.image.width or goal.other_images
+            views = [pixels_of(image) for image in (goal.image, *goal.other_images)] if given else self._look(job)
             frames = self._model.imagine(views, codes, goal.temperature, goal.seed)
+        except _NoImage as error:
+            return Result(error_code=Result.CANCELED if job.cancelled() else Result.NO_IMAGE, error_msg=str(error))
         except EmbodiedError as error:
             return Result(error_code=Result.INVALID_GOAL, error_msg=str(error))
         for step, (code, pixels) in enumerate(zip(codes, frames, strict=True)):
@@ -81,18 +85,16 @@ class WorldModelNode(BaseNode):
             raise ConfigError(f"the deltas turn the tip by over {MAX_TURN_RAD:g} rad, and turns cannot be imagined")
         return self._model.action_map.following(np.array([from_vector(delta.translation) for delta in goal.deltas]))
 
-    def _look(self, job: Job) -> Any:
-        """Each camera's next image, or the result that says why there is none."""
+    def _look(self, job: Job) -> list[Rgb]:
+        """Each camera's next image."""
         deadline_s = time.monotonic() + self._given.image_wait_s
         with Glance(self, self._topics) as glance:
             while True:
                 try:
                     return glance.images()
                 except EmbodiedError as error:
-                    if job.cancelled():
-                        return Result(error_code=Result.CANCELED, error_msg="cancelled")
-                    if time.monotonic() > deadline_s:
-                        return Result(error_code=Result.NO_IMAGE, error_msg=str(error))
+                    if job.cancelled() or time.monotonic() > deadline_s:
+                        raise _NoImage(error) from None
                 time.sleep(0.005)
 
 

@@ -36,7 +36,7 @@ class LivePanels:
         server.initial_camera.position, server.initial_camera.look_at = (2.2, -2.6, 4.2), (0.0, 0.2, 0.4)
         self._status = gui.add_html("")
         with gui.add_form(None, visible=False) as self._form:
-            text = gui.add_text("Instruction", "")
+            text = gui.add_text("Instruction", "", hint="Enter sends it")
         self._form.on_submit(lambda _: instruct(text.value))
         self._cancel = gui.add_button("Cancel", color="red", visible=False)
         self._cancel.on_click(lambda _: cancel())

@@ -8,7 +8,6 @@ from typing import Any
 
 import safetensors.torch
 import torch
-from matplotlib.figure import Figure
 
 from embodied_ros.errors import ConfigError
 from embodied_ros.files import write_atomically
@@ -76,6 +75,8 @@ class Progress:
             optimizer.load_state_dict(state)
 
     def _curves(self) -> bytes:
+        from matplotlib.figure import Figure  # Nodes load this module too, and draw nothing.
+
         figure = Figure(figsize=(8, 4.5))
         axes = figure.subplots()
         steps = [row["step"] for row in self._losses]

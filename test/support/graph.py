@@ -130,12 +130,16 @@ class Graph:
             self.start_node(name, robot=robot, world=world)
         self.wait_for_robot(*skills)
 
-    def wait_for_robot(self, *servers, gate=True):
+    def wait_for_robot(self, *servers, gate=True, namespace=""):
         """Until the gate has joint states, and each of `servers` reports that all is well."""
         with self.recording(DiagnosticArray, "/diagnostics") as reports:
 
             def ready():
-                latest = {status.name.rpartition("/")[2]: status for report in reports[:] for status in report.status}
+                latest = {
+                    status.name.removeprefix(f"{namespace}/"): status
+                    for report in reports[:]
+                    for status in report.status
+                }
                 self.state = {name: status.message for name, status in latest.items()}
                 return all(
                     name in latest and latest[name].level == b"\0" for name in ["motion_gate"] * gate + [*servers]

@@ -27,9 +27,9 @@ def live(tmp_path_factory):
 
 
 def instruct(page, text):
-    page.get_by_label("Instruction").fill(text)
+    page.locator("form input").fill(text)
     page.wait_for_timeout(500)
-    page.get_by_label("Instruction").press("Enter")
+    page.locator("form input").press("Enter")
 
 
 def test_a_typed_instruction_is_shown_with_its_scores_progress_and_verdict(live):
@@ -58,7 +58,7 @@ def test_markup_stays_text_and_cancel_stops_the_robot(live):
 def test_it_only_watches_once_anything_else_publishes_joint_states(live):
     live.publisher(JointState, "joint_states")
     expect(live.page.get_by_text("the page only watches")).to_be_visible()
-    expect(live.page.get_by_label("Instruction")).to_be_hidden()
+    expect(live.page.locator("form input")).to_be_hidden()
 
 
 def test_the_report_has_curves_and_verdicts_and_keeps_markup_as_text(live, tmp_path):

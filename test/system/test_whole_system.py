@@ -1,6 +1,7 @@
 """sim.launch.xml with real models, judged from the simulator. The tests build on one another."""
 
 import signal
+import sys
 
 import pytest
 from geometry_msgs.msg import Twist
@@ -86,13 +87,15 @@ def test_it_is_fetched_from_there_and_a_cancel_leaves_it_in_the_hand(live):
     assert (believed(live).holding, believed(live).robot_at) == ("apple", "")
 
 
-def test_a_killed_planner_stops_the_robot_and_its_state_survives(live):
+def test_a_killed_planner_stops_the_robot_and_its_state_survives(live, tmp_path):
     """Field report 23. The launch starts the planner again."""
-    live.instruct("go to the far counter")
+    words = ["do", "go to the far counter", "--camera", "none", "--report", tmp_path / "run.html"]
+    client = live.start("do", sys.executable, "-m", "embodied_ros.cli.main", *words)
     until_moving(live)
     planner = live.process("saycan_planner")
     planner.kill()
     until_at_rest(live)
+    assert live.wait(client.poll, START_S) in (1, 2)
     position = live.next(Odometry, "odom").pose.pose.position
     assert position.y < 1.0
     live.wait(lambda: live.process("saycan_planner") is not planner)
