@@ -137,8 +137,9 @@ class LivePage(BaseNode):
             self._streams = {name: Stream(self, camera.topic) for name, camera in self._robot.cameras.items()}
             self._progress = Inbox(self, Progress, "progress", SHARED_TOPIC)
         elif self._progress and not wanted:
-            for each in (self._progress, *self._streams.values()):
-                each.close()
+            self._progress.close()
+            for stream in self._streams.values():
+                stream.close()
             self._streams, self._progress = {}, None
 
 

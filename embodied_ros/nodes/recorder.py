@@ -51,7 +51,8 @@ class Recorder(BaseNode):
         self._task, self._started_s, self._by_planner, self._trouble = "", 0.0, False, ""
         self._unwritten: list[Episode] = []
         self.every(POLL_S, self._poll)
-        self.every(0.5, lambda: [stream.match_publishers() for stream in self._streams.values()])
+        for stream in self._streams.values():
+            self.every(0.5, stream.match_publishers)
         self._serve(StartEpisode, "start_episode", lambda request, _: self._start(request.task))
         self._serve(StopEpisode, "stop_episode", self._on_stop)
         self._serve(LabelEpisode, "label_episode", self._on_label)

@@ -70,7 +70,8 @@ class OpenVla(nn.Module):
             self.vision_backbone[key] = tower
         text = AutoConfig.for_model(**config["text_config"])
         self.language_model = AutoModelForCausalLM.from_config(text)
-        seen = sum(tower.embed_dim for tower in self.vision_backbone.values())
+        towers: Any = self.vision_backbone.values()
+        seen = sum(tower.embed_dim for tower in towers)
         widths = [seen, *[4 * seen] * (len(self.vision_backbone) - 1), text.hidden_size, text.hidden_size]
         self.projector = nn.ModuleDict({f"fc{i}": nn.Linear(widths[i - 1], widths[i]) for i in range(1, len(widths))})
 
