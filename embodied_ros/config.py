@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from embodied_ros.errors import ConfigError
@@ -15,7 +15,11 @@ MAX_EXPANDED_BYTES = 10_000_000
 MAX_NESTING = 32
 
 Positive = Annotated[float, Field(gt=0)]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\n\r]*$")]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"),
+    AfterValidator(lambda name: name.replace("\N{NO-BREAK SPACE}", " ")),  # As pasted from a web page.
+]
 Vector2 = tuple[float, float]
 Vector3 = tuple[float, float, float]
 
@@ -103,6 +107,8 @@ def _describe(problem: Any) -> str:
             return f"unknown key {key!r}"
         case "missing":
             return f"missing key {key!r}"
+        case "string_pattern_mismatch" if not problem["input"].isprintable():
+            return f"{key}: {problem['input']!r:.60} holds a line break or a control character"
         case "value_error":
             return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     return f"{key or 'the top level'}: {problem['msg'].lower()}, not {problem['input']!r:.60}"

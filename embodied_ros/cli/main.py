@@ -59,6 +59,7 @@ def main() -> None:
     args = _parser(sys.argv[1:]).parse_args()
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Standard output is for the JSON alone, whatever libraries and child processes print.
     output = os.fdopen(os.dup(1), "w")
     if args.json:

@@ -25,7 +25,7 @@ class Job:
 
     def cancelled(self) -> bool:
         """By the client, or because the node is closing."""
-        return bool(self._handle.is_cancel_requested) or self._node.closing.is_set()
+        return self._node.cancelled.is_set() or self._node.closing.is_set()
 
     def feedback(self, message: Any) -> None:
         self._handle.publish_feedback(message)
@@ -46,7 +46,7 @@ class GoalServer:
             name,
             self._execute,
             goal_callback=self._consider,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            cancel_callback=self._cancel,
             result_timeout=_RESULT_KEPT_S,
         )
 
@@ -54,7 +54,12 @@ class GoalServer:
         if self.busy or self._node.closing.is_set():
             self._node.get_logger().warning("rejected a goal, because another one is running")
             return GoalResponse.REJECT
+        self._node.cancelled.clear()
         return GoalResponse.ACCEPT
+
+    def _cancel(self, _: Any) -> Any:
+        self._node.cancelled.set()
+        return CancelResponse.ACCEPT
 
     async def _execute(self, handle: Any) -> Any:
         # The executor starts this before it takes another request, so no second goal slips in.

@@ -82,7 +82,8 @@ class GateClient(RobotView):
             self._commands[type(message)].publish(message)
             self._sent += 1
             self.drove |= isinstance(command, Velocity)
-        time.sleep(max(0.0, started_s + PERIOD_S - time.monotonic()))
+        if self.node.cancelled.wait(max(0.0, started_s + PERIOD_S - time.monotonic())):
+            self._check()
         self._await_gate()
 
     def _await_gate(self) -> None:

@@ -47,6 +47,8 @@ class BaseNode(Node):
         super().__init__(name, **options)
         self.closing = threading.Event()
         """Set once the process has been asked to end."""
+        self.cancelled = threading.Event()
+        """Set when the goal in progress is. Its thread sleeps on this, so that it stops the robot at once."""
         self.jobs = 0
         """Goals in progress. The node spins on for up to CLOSING_S while there are any."""
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)

@@ -130,7 +130,7 @@ class ServedRobot:
         ping: Future | None = None
         answers_pings = False
         try:
-            while not goal.ended.wait(POLL_S):
+            while not goal.ended.is_set():
                 self._check_cancel()
                 now_s = time.monotonic()
                 if now_s >= beat_s:
@@ -145,6 +145,7 @@ class ServedRobot:
                     raise PlanError(Code.SKILL_UNAVAILABLE, f"{option.server} stopped answering during '{option.text}'")
                 if now_s - started_s > option.timeout_s + self._wait_s:
                     raise PlanError(Code.TIMEOUT, f"'{option.text}' ran past its {option.timeout_s:g} s")
+                self._node.cancelled.wait(POLL_S)
         finally:
             if ping:
                 ping.cancel()
