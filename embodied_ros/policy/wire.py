@@ -1,5 +1,6 @@
 """openpi's messages, and what this package's server puts in them."""
 
+import re
 from typing import Any, Self
 
 import msgpack
@@ -52,7 +53,7 @@ def unpacked(content: bytes | str) -> dict[Any, Any]:
     def numbers(found: dict[Any, Any]) -> Any:
         if b"__ndarray__" not in found:
             return found[b"data"] if b"__npgeneric__" in found else found
-        if (kind := np.dtype(found[b"dtype"])).kind not in "biuf":
+        if not re.fullmatch(r"[<>|][biuf]\d", kind := found[b"dtype"]):
             raise ValueError(f"an array is of the type {kind}")
         return np.frombuffer(found[b"data"], kind).reshape(found[b"shape"])
 

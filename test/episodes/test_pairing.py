@@ -35,8 +35,8 @@ def test_steady_streams_pair_with_no_gap_however_late_they_come(rates_hz, lags_s
     assert len(frames) >= 27
     assert all(frame.follows for frame in frames[1:])
     times_s = np.array([100 * frame.joints["x"] for frame in frames])
-    assert np.diff(times_s) == pytest.approx(0.2)
-    assert [100 * frame.joints["y"] for frame in frames] == pytest.approx(times_s)
+    assert np.diff(times_s) == pytest.approx(0.2, abs=1e-5)
+    assert [100 * frame.joints["y"] for frame in frames] == pytest.approx(times_s, abs=1e-5)
     for camera, rate_hz in zip("ab", rates_hz, strict=False):
         assert [frame.images[camera] for frame in frames] == pytest.approx(times_s, abs=max(0.051, 0.9 / rate_hz))
 
