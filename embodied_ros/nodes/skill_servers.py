@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -21,6 +21,7 @@ from embodied_ros.srv import EstimateAffordance
 POLL_S = 0.02
 HEARTBEAT_S = 0.1
 PING_S = 0.5
+ASK_AGAIN_S = 1.0
 _Result = ExecuteSkill.Result
 _ENDS_THE_PLAN = {
     _Result.STOPPED: Code.STOPPED,
@@ -168,16 +169,19 @@ class ServedRobot:
         return list(answer.probabilities)
 
     def _ask(self, server: str, request: Any) -> Any:
-        pending = self._node.call(self._servers.estimators[server], request)
-        deadline_s = time.monotonic() + self._wait_s
+        """Again each second: a server that was started anew misses what is sent before it has been discovered."""
+        started_s, pending = time.monotonic(), list[Future]()
         try:
-            while not wait([pending], POLL_S).done:
+            while not (answered := wait(pending, POLL_S, FIRST_COMPLETED).done):
                 self._check_cancel()
-                if time.monotonic() > deadline_s:
+                if (waited_s := time.monotonic() - started_s) > self._wait_s:
                     raise PlanError(Code.SKILL_UNAVAILABLE, f"{server} does not answer on estimate_affordance")
-            return pending.result()
+                if waited_s >= len(pending) * ASK_AGAIN_S:
+                    pending.append(self._node.call(self._servers.estimators[server], request))
+            return answered.pop().result()
         finally:
-            pending.cancel()
+            for each in pending:
+                each.cancel()
 
     def _read(self, goal: RemoteGoal, option: Option) -> SkillResult:
         if (result := goal.result) is None:

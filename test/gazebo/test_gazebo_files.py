@@ -88,7 +88,7 @@ def test_every_topic_of_the_robot_is_bridged_one_way(robot, kinematics, servos, 
         assert routes[plugin.findtext("topic")].direction == "ROS_TO_GZ"
     for topic in (*urdf.findall("gazebo/sensor/topic"), *urdf.iter("odom_topic")):
         assert routes[topic.text].direction == "GZ_TO_ROS"
-    assert routes["clock"].direction == "GZ_TO_ROS"
+    assert routes["/clock"].direction == "GZ_TO_ROS"
     assert routes["/camera_0/image"].lazy
 
 
