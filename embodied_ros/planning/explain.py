@@ -81,6 +81,9 @@ class Explainer:
         found = self.scorer.best(context + begun, pieces, [1.0] * len(pieces), keep=CONSIDERED, floor=NEGLIGIBLE)
         if not found or sum(say for _, say in found) < self.settings.refuse_below:
             raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun, pieces))
+        if not begun and found[0][1] < self.settings.ask_below * sum(say for _, say in found):
+            verbs = " or to".join(pieces[index] for index, _ in found[:2])
+            raise PlanError(Code.IMPOSSIBLE, f"could not tell whether to{verbs}; say it more plainly")
         return found[0][0]
 
     def _reason(self, context: str, begun: str, pieces: list[str]) -> str:

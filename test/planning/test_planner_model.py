@@ -74,6 +74,15 @@ def test_an_impossible_request_is_refused_before_any_step(plan, instruction, rea
     assert reason in outcome.message
 
 
+def test_a_doubtful_verb_is_asked_about_before_any_step(plan, small_scorer, monkeypatch):
+    def torn(context, texts, weights, **_):
+        return [(texts.index(" pick"), 0.6), (texts.index(" bring"), 0.4)]
+
+    monkeypatch.setattr(small_scorer, "best", torn)
+    outcome = plan("grab the apple", on_event=pytest.fail)
+    assert outcome.code is Code.IMPOSSIBLE and "whether to pick or to bring" in outcome.message
+
+
 def test_a_request_for_more_copies_than_there_are_is_refused(plan, small_scorer, monkeypatch):
     def always_another_apple(context, texts, weights, **_):
         return [(index, 1.0) for index, text in enumerate(texts) if text in (" bring", " the apple to", " the user,")]
