@@ -109,8 +109,7 @@ class Soak:
         time.sleep(self.random.uniform(0, 0.5 if early else 2.0))
         bench.until(lambda: bench.moving() or goal.ended.is_set())
         if goal.ended.is_set():
-            self.ended(goal, done, name)
-            self.recover(part)
+            self.recover(part, anew=not self.ended(goal, done, name))
             return self.fault(part, kind, what)
         injected_s = time.monotonic()
         with self.injected(kind, what, goal):
@@ -129,14 +128,14 @@ class Soak:
         ending = "carried out" if succeeded else f"code {goal.result and goal.result.error_code}"
         print(f"{self.counts['faults']} {name}: rest {rest_s:.2f} s, {ending}; {self.problems[-1:]}", flush=True)
 
-    def recover(self, part: str) -> None:
+    def recover(self, part: str, anew: bool = False) -> None:
         """As an operator would: wait for the nodes, reset and arm, and tell the planner what is in the hand."""
         bench = self.bench
         self.processes |= set(psutil.Process().children(recursive=True))
         bench.wait_for({name: self.launch.node(name) for name in NODES})
         bench.ask("reset"), bench.ask("arm")
         truth = bench.places()[THING]
-        if truth not in ("hand", HOME) or (part == "arm" and not bench.knows_grip(truth == "hand")):
+        if anew or truth not in ("hand", HOME) or (part == "arm" and not bench.knows_grip(truth == "hand")):
             self.counts["rooms set up again"] += 1
             bench.in_main(self.launch.node("mujoco_sim").restart)
             bench.wait_for({name: self.launch.node(name) for name in NODES}, anew=True)

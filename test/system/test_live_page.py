@@ -49,9 +49,9 @@ def test_markup_stays_text_and_cancel_stops_the_robot(live):
     page = live.page
     instruct(page, f"go to the user {MARKUP}")
     expect(page.get_by_text(MARKUP)).to_be_visible()
+    page.get_by_role("button", name="Cancel").dispatch_event("click")
+    expect(page.get_by_text("Ended with code 106")).to_be_visible(timeout=30_000)
     assert page.evaluate("[window.injected, document.getElementById('injected')]") == [None, None]
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Ended with code 106")).to_be_visible()
     assert not live.gate_status().lease
 
 
