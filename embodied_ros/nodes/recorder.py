@@ -166,4 +166,4 @@ def _outcome(request: Any) -> bool | None:
 
 
 if __name__ == "__main__":
-    run_node(Recorder)
+    run_node(Recorder, hung_s=None)  # Writing a long episode blocks it.

@@ -5,6 +5,7 @@ skill) runs in a thread of its own and reaches the executor through `soon` and `
 """
 
 import contextlib
+import faulthandler
 import gc
 import importlib
 import signal
@@ -34,6 +35,7 @@ LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For sensor subscriptions: it matches reliable and best-effort publishers alike."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 CLOSING_S = 3.0
+HUNG_S = 60.0
 _EAGER_S = 1.0
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 NodeT = TypeVar("NodeT", bound="BaseNode")
@@ -173,12 +175,15 @@ def running(build: Callable[[], NodeT]) -> Iterator[NodeT]:
             signal.signal(number, handler)
 
 
-def run_node(build: Callable[[], BaseNode]) -> None:
-    """The `main` of a node."""
+def run_node(build: Callable[[], BaseNode], hung_s: float | None = HUNG_S) -> None:
+    """The `main` of a node. If no callback runs for `hung_s`, it prints its stacks and exits, to be started again."""
     for number in ENDING_SIGNALS:  # Once the node has closed, a second signal must not spoil its exit.
         signal.signal(number, signal.SIG_IGN)
     try:
         with contextlib.suppress(KeyboardInterrupt), running(build) as node:
+            if hung_s:
+                node.every(hung_s / 60, lambda: faulthandler.dump_traceback_later(hung_s, exit=True))
+                faulthandler.dump_traceback_later(hung_s, exit=True)
             node.spin_until(node.closing.is_set)
     except EmbodiedError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)

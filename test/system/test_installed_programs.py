@@ -23,3 +23,18 @@ def test_a_node_starts_with_only_the_system_python_on_the_path(graph, tmp_path, 
         program, environment["VIRTUAL_ENV"] = shutil.copy(PROGRAM, folder), sys.prefix
     finished = subprocess.run([program], env=environment, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert "missing key 'robot'" in finished.stderr  # It has imported pydantic and Pinocchio to get this far.
+
+
+def test_a_node_that_hangs_exits_and_says_where(graph):
+    program = """
+import time
+from embodied_ros.nodes.runtime import BaseNode, run_node
+def build():
+    node = BaseNode("hanging")
+    node.every(3.0, lambda: (print("alive", flush=True), time.sleep(100)))
+    return node
+run_node(build, hung_s=2.0)
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (finished.returncode, finished.stdout) == (1, "alive\n")
+    assert "in spin_until" in finished.stderr
