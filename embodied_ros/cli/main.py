@@ -73,7 +73,7 @@ def main() -> None:
     except KeyboardInterrupt:
         result, status = {"ok": False, "error_code": 130, "error_msg": "interrupted"}, 130
     if args.json and os.environ.get("RANK", "0") == "0":  # Under torchrun, the first process speaks for all.
-        print(json.dumps(result), file=output, flush=True)
+        print(json.dumps(result, default=lambda number: number.tolist()), file=output, flush=True)
     sys.exit(status)
 
 

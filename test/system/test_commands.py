@@ -106,6 +106,12 @@ def test_a_node_names_an_unknown_parameter(graph):
     assert "did you mean 'robot'" in finished.stderr
 
 
+def test_eval_policy_prints_its_figures_as_json():
+    result = command_line("eval", "policy", "--episodes", 1, "--place", "no", "--workers", 1).json
+    assert (result["success_rate"], result["wrong_object_rate"]) == (1, 0)
+    assert result["fewest_distractors"] >= 3
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "embodied_ros.cli.main", "--help"]
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
