@@ -13,6 +13,8 @@ from embodied_ros.errors import ConfigError
 MAX_FILE_BYTES = 2_000_000
 MAX_EXPANDED_BYTES = 10_000_000
 MAX_NESTING = 32
+MAX_TASK = 1000
+"""Characters of a task's text, for a policy, the detector and the recorder alike."""
 
 Positive = Annotated[float, Field(gt=0)]
 Name = Annotated[

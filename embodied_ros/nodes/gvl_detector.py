@@ -10,6 +10,7 @@ import numpy as np
 from std_msgs.msg import String
 
 from embodied_ros.action import JudgeProgress
+from embodied_ros.config import MAX_TASK
 from embodied_ros.description.robot import load_robot
 from embodied_ros.errors import ConfigError, EmbodiedError
 from embodied_ros.hardware import use_threads
@@ -30,7 +31,6 @@ from embodied_ros.value.memory import FrameMemory, NoFrames
 from embodied_ros.value.tuned import TunedValues
 
 Result = JudgeProgress.Result
-MAX_TASK = 1000
 LIVE_S = 0.5
 _LAST_FRAME_WAIT_S = 3.0
 

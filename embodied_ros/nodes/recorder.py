@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 from sensor_msgs.msg import JointState
 
+from embodied_ros.config import MAX_TASK
 from embodied_ros.description.robot import load_robot
 from embodied_ros.episodes import layout
 from embodied_ros.episodes.layout import MARKS, Episode
@@ -27,7 +28,6 @@ from embodied_ros.srv import LabelEpisode, StartEpisode, StopEpisode
 
 POLL_S = 0.05
 SILENCE_S = 1.0
-MAX_TASK = 1000
 _OUTCOMES = {StopEpisode.Request.UNKNOWN: None, StopEpisode.Request.SUCCESS: True, StopEpisode.Request.FAILURE: False}
 
 

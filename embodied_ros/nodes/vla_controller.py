@@ -9,6 +9,7 @@ from typing import Any
 
 import cv2
 
+from embodied_ros.config import MAX_TASK
 from embodied_ros.errors import ConfigError, unknown
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.motion.record import Record
@@ -24,8 +25,6 @@ from embodied_ros.policy.settings import probability
 from embodied_ros.policy.skills import PICK_TEXT, PLACE_TEXT, PolicySkills
 from embodied_ros.skills.body import SkillCode, SkillError
 from embodied_ros.skills.manipulation import prepare_hand, require_hand, surface_ahead
-
-MAX_TEXT = 1000
 
 
 @dataclass(frozen=True)
@@ -154,9 +153,9 @@ class VlaController(SkillNode):
             raise SkillError(SkillCode.INVALID_GOAL, unknown("object", step.target, self.world.objects))
         name = step.target or (self._picked if step.skill == "place" else "")
         text = step.text.strip() or (name and {"pick": PICK_TEXT, "place": PLACE_TEXT}.get(step.skill, "").format(name))
-        if not 0 < len(text) <= MAX_TEXT:
+        if not 0 < len(text) <= MAX_TASK:
             raise SkillError(
-                SkillCode.INVALID_GOAL, f"{step.skill} needs a target, or a text of up to {MAX_TEXT} characters"
+                SkillCode.INVALID_GOAL, f"{step.skill} needs a target, or a text of up to {MAX_TASK} characters"
             )
         return str(text)
 

@@ -7,7 +7,7 @@ import msgpack
 import numpy as np
 from pydantic import model_validator
 
-from embodied_ros.config import Section
+from embodied_ros.config import MAX_TASK, Section
 from embodied_ros.errors import EmbodiedError
 from embodied_ros.policy.contract import ActionContract, JointContract
 from embodied_ros.policy.embodiment import Embodiment
@@ -16,7 +16,6 @@ from embodied_ros.policy.settings import ImageSize
 
 MAX_MESSAGE_BYTES = 32_000_000
 MAX_ITEMS = 10_000
-MAX_PROMPT = 1000
 IMAGE, STATE, JOINTS, PROMPT = "observation/images/", "observation/state", "observation/joints", "prompt"
 
 
@@ -75,8 +74,8 @@ def from_request(request: dict[Any, Any], robot: Embodiment) -> Observation:
     wanted = [*(IMAGE + camera for camera in robot.cameras), STATE, PROMPT]
     if missing := [key for key in wanted if key not in request]:
         raise EmbodiedError(f"the observation lacks {', '.join(missing)}; see example_observation in the metadata")
-    if not (isinstance(text := request[PROMPT], str) and 0 < len(text.strip()) <= MAX_PROMPT):
-        raise EmbodiedError(f"{PROMPT} must be a text of 1 to {MAX_PROMPT} characters")
+    if not (isinstance(text := request[PROMPT], str) and 0 < len(text.strip()) <= MAX_TASK):
+        raise EmbodiedError(f"{PROMPT} must be a text of 1 to {MAX_TASK} characters")
     try:
         images = {camera: np.asarray(request[IMAGE + camera]) for camera in robot.cameras}
         joints = {name: float(position) for name, position in request.get(JOINTS, {}).items()}
