@@ -25,12 +25,11 @@ from embodied_ros.training import lora
 from embodied_ros.training.checkpoint import Run
 from embodied_ros.training.loop import Group
 
-TASKS_PER_ROOM = 16
+TASKS_PER_ROOM = 20
 SHARE_WITH_STEPS = 0.05
 RANK = 4
 ADAPTED_SHARE = 0.67
 """Of the layers, counted from the last. Gradients need not flow through the others."""
-IGNORED = -100
 
 
 def answer(task: Task, room: Room, with_steps: bool) -> str:
@@ -51,31 +50,41 @@ def answer(task: Task, room: Room, with_steps: bool) -> str:
 
 
 def room_loss(model: Any, tokenizer: Any, room: Room, random: Random) -> torch.Tensor:
-    """Cross-entropy per task. The tasks share one sequence, in which each sees the scene and not the others."""
+    """Cross-entropy per task, where any object that fits is right.
+
+    The tasks share one sequence, in which each sees the scene and not the others.
+    """
     tokens = tokenizer.encode(prompt.scene(room.skills, room.state))
     start = len(tokens)
-    positions, owners, labels = list(range(start)), [0] * start, [IGNORED] * start
+    positions, owners = list(range(start)), [0] * start
+    right: dict[int, set[int]] = {}
     writer = TaskWriter(random, room)
     for owner in range(1, TASKS_PER_ROOM + 1):
         task = writer.task()
         asked = prompt.scene(room.skills, room.state) + prompt.request(task.instruction)
-        whole = tokenizer.encode(asked + answer(task, room, random.random() < SHARE_WITH_STEPS))
-        question = len(tokenizer.encode(asked))
+        said = answer(task, room, random.random() < SHARE_WITH_STEPS)
+        whole, shift = tokenizer.encode(asked + said), len(tokens) - start - 1
+        right |= {shift + at: {whole[at]} for at in range(len(tokenizer.encode(asked)), len(whole))}
+        for name, rival in task.rivals:
+            other = tokenizer.encode(asked + said.replace(f" the {name}", f" the {rival}", 1))
+            if at := next((at for at, pair in enumerate(zip(whole, other, strict=False)) if pair[0] != pair[1]), 0):
+                right[shift + at].add(other[at])
         tokens += whole[start:-1]
         positions += range(start, len(whole) - 1)
         owners += [owner] * (len(whole) - 1 - start)
-        labels += [IGNORED] * (question - 1 - start) + whole[question:]
-    owner_of, targets = torch.tensor(owners), torch.tensor(labels, device=model.device)
+    owner_of = torch.tensor(owners)
     visible = ((owner_of[:, None] == owner_of) | (owner_of == 0)).tril()
-    scored = (targets != IGNORED).nonzero()[:, 0]
     logits = model(
         input_ids=torch.tensor([tokens], device=model.device),
         position_ids=torch.tensor([positions], device=model.device),
         attention_mask=attention_bias(visible, model),
-        logits_to_keep=scored,
+        logits_to_keep=torch.tensor(list(right), device=model.device),
         use_cache=False,
     ).logits[0]
-    return torch.nn.functional.cross_entropy(logits.float(), targets[scored], reduction="sum") / TASKS_PER_ROOM
+    allowed = torch.zeros_like(logits, dtype=torch.bool)
+    for row, choices in enumerate(right.values()):
+        allowed[row, list(choices)] = True
+    return -logits.float().log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1).sum() / TASKS_PER_ROOM
 
 
 class Adapted(torch.nn.Module):

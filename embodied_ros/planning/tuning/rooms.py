@@ -45,6 +45,7 @@ class Phrases(Section):
     absent_places: tuple[str, ...]
     skills: dict[str, tuple[str, ...]]
     frames: tuple[str, ...]
+    leads: tuple[str, ...]
     joins: tuple[str, ...]
     follow_ups: tuple[str, ...]
     asides: tuple[str, ...]
@@ -69,7 +70,7 @@ def make_room(random: Random, built_in: SkillsFile) -> Room:
     themes = random.sample(list(things.things), random.randint(1, 3))
     pool = list(dict.fromkeys(name for theme in themes for name in things.things[theme]))
     names = random.sample(pool, min(len(pool), random.choice([3, 7, 10, 12, 14, 15, 16, 18])))
-    if random.random() < 0.4:  # Many things of one kind, so that their qualities must tell them apart.
+    if random.random() < 0.55:  # Many things of one kind, so that their qualities must tell them apart.
         alike = [name for theme in ("food", "drinks") for name in random.sample(list(things.things[theme]), 6)]
         names = list(dict.fromkeys(alike + names[:4]))
         random.shuffle(names)

@@ -22,6 +22,8 @@ class Task:
     """An object or place that the room lacks is named all the same: the planner then refuses."""
     command: bool = True
     """The instruction is a bare imperative, so it can be framed or joined to another."""
+    rivals: tuple[tuple[str, str], ...] = ()
+    """Pairs of an object in the goals and another that would do as well."""
 
 
 class TaskWriter:
@@ -32,19 +34,20 @@ class TaskWriter:
         self.words, self.phrases = vocabulary()
         self.things = self.words.by_name
         self.used: set[str] = set()
+        self.rivals: list[tuple[str, str]] = []
 
     def task(self) -> Task:
         added = any(text in self.room.skills.skills for text in self.phrases.skills)
         weights: dict[Callable[[], Task], float] = {
-            self.fetch: 4, self.hinted: 8, self.remarked: 10, self.described: 22, self.move: 7, self.discard: 5,
-            self.handle: 4, self.go: 3, self.contrast: 8, self.several: 6, self.counted: 5, self.whole_place: 1,
-            self.compound: 8, self.absent: 9, self.pointless: 6, self.held: 45 if self.state.holding else 0,
+            self.fetch: 7, self.hinted: 20, self.remarked: 8, self.described: 34, self.move: 7, self.discard: 5,
+            self.handle: 5, self.go: 3, self.contrast: 8, self.several: 6, self.counted: 5, self.whole_place: 1,
+            self.compound: 11, self.absent: 11, self.pointless: 7, self.held: 45 if self.state.holding else 0,
             self.held_and_more: 15 if self.state.holding else 0,
             self.added_skill: 18 if added else 1,
         }  # fmt: skip
         method = self.random.choices(list(weights), list(weights.values()))[0]
         for _ in range(10):
-            self.used = set()
+            self.used, self.rivals = set(), []
             with suppress(IndexError):
                 return self._dressed(method())
         return self.task()
@@ -59,8 +62,10 @@ class TaskWriter:
 
     def hinted(self) -> Task:
         need = self._any(*(need for need, ways in self.words.needs.items() if ways.hints and self._fitting(need)))
-        remark = self._any(*self.words.needs[need].hints) + self._any(*self.phrases.follow_ups)
-        return Task(remark, [Move(self._take(self._fitting(need)), USER).text], command=False)
+        ways, goals = self.words.needs[need], [Move(self._one_of(self._fitting(need)), USER).text]
+        asked = self._say(self._any("fetch", "wish"), goals, x=self._any(*ways.kinds)).instruction
+        after = f" {asked[0].upper()}{asked[1:]}" if self.random.random() < 0.3 else self._any(*self.phrases.follow_ups)
+        return Task(self._any(*ways.hints) + after, goals, command=False)
 
     def remarked(self) -> Task:
         name = self._take([name for name in self._fitting("") if self.things[name].when])
@@ -150,7 +155,8 @@ class TaskWriter:
         text = parts[0].instruction
         for part in parts[1:]:
             text = text.rstrip("?") + (self._any(*self.phrases.joins) if part.command else ". ") + part.instruction
-        return Task(text, [goal for part in parts for goal in part.goals], parts[0].command)
+        lead = self._any(*self.phrases.leads) if self.random.random() < 0.25 else ""
+        return Task(lead + text, [goal for part in parts for goal in part.goals], parts[0].command and not lead)
 
     def absent(self) -> Task:
         if self.random.random() < 0.2:
@@ -208,7 +214,8 @@ class TaskWriter:
         aside = self.random.random() < 0.12
         if aside or self.random.random() < 0.6:
             text = text[0].upper() + text[1:]
-        return Task(f"{self._any(*self.phrases.asides)} {text}" if aside else text, task.goals, command=False)
+        rivals = tuple(pair for pair in self.rivals if pair[1] not in self.used)
+        return Task(f"{self._any(*self.phrases.asides)} {text}" if aside else text, task.goals, False, rivals)
 
     def _mention(self, described: float = 0.2) -> tuple[str, str]:
         return self._described() if self.random.random() < described else self._thing()
@@ -237,8 +244,19 @@ class TaskWriter:
             return name, f"something {self._any(*self.things[name].uses)}"
         needs = [need for need in self.words.needs if self._fitting(need)]
         need = self._any(*needs, *(need for need in needs if len(self._fitting(need)) <= 2))
-        name, said = self._take(self._fitting(need)), self._any(*self.words.needs[need].kinds)
-        return name, f"{said} from the {self._source(name)}" if self.random.random() < 0.08 else said
+        fitting, said = self._fitting(need), self._any(*self.words.needs[need].kinds)
+        if self.random.random() < 0.06:
+            source = self._source(self._any(*fitting))
+            fitting, said = (
+                [name for name in fitting if self.state.place_of(name) == source],
+                f"{said} from the {source}",
+            )
+        return self._one_of(fitting), said
+
+    def _one_of(self, names: list[str]) -> str:
+        name = self._take(names)
+        self.rivals += [(name, other) for other in names]
+        return name
 
     def _fitting(self, need: str) -> list[str]:
         spare = [name for name in self.state.names if name not in self.used and self.state.place_of(name) != USER]

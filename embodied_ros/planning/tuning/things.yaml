@@ -19,8 +19,8 @@ things:
     seaweed crackers: {tags: food snack salty crunchy}
     whole wheat crackers: {tags: food snack salty crunchy healthy, uses: [made with whole grain]}
     chili crackers: {tags: food snack salty crunchy spicy}
-    doritos: {tags: food snack salty crunchy, aka: [nachos]}
-    pringles tube: {tags: food snack salty crunchy, aka: [crisps]}
+    doritos: {tags: food snack salty crunchy chips, aka: [nachos]}
+    pringles tube: {tags: food snack salty crunchy chips potato, aka: [crisps]}
     wasabi peas: {tags: food snack salty crunchy spicy}
     habanero jerky: {tags: food snack salty spicy protein meat}
     chocolate cookies: {tags: food snack sweet dessert, aka: [biscuits], when: "I could kill for some cocoa-flavoured baking"}
@@ -39,11 +39,18 @@ things:
     plain popcorn: {tags: food snack salty crunchy}
     oat crackers: {tags: food snack salty crunchy healthy, uses: [with plenty of fibre]}
     corn puffs: {tags: food snack salty crunchy}
-    bbq crisps: {tags: food snack salty crunchy, uses: [smoky]}
-    cereal bar: {tags: food snack sweet breakfast, uses: [to eat on the go]}
+    bbq crisps: {tags: food snack salty crunchy chips potato, uses: [smoky]}
+    cereal bar: {tags: food snack sweet breakfast bar, uses: [to eat on the go]}
     kiwi: {tags: food snack fruit healthy sweet}
     cherries: {tags: food snack fruit healthy sweet}
     caramel wafer: {tags: food snack sweet dessert crunchy}
+    tortilla chips: {tags: food snack salty crunchy chips, uses: [to dip in the salsa, made of corn]}
+    sea salt chips: {tags: food snack salty crunchy chips potato}
+    hot pepper chips: {tags: food snack salty crunchy chips spicy}
+    lentil chips: {tags: food snack salty crunchy chips healthy}
+    protein bar: {tags: food snack sweet protein bar}
+    muesli bar: {tags: food snack sweet healthy breakfast bar}
+    apricot: {tags: food snack fruit healthy sweet}
     mustard: {tags: condiment yellow, uses: [to put on my hot dog], when: "This hot dog is a bit plain"}
     salt shaker: {tags: condiment, uses: [to season this bland soup], when: "This soup has no flavour"}
   drinks:
@@ -75,6 +82,13 @@ things:
     peach nectar: {tags: drink juice sweet fruity}
     spring water: {tags: drink water healthy}
     coconut water: {tags: drink healthy}
+    diet cola: {tags: drink soda fizzy caffeine cola}
+    cherry cola: {tags: drink soda fizzy sweet caffeine cola}
+    orange soda: {tags: drink soda fizzy sweet fruity citrus}
+    cream soda: {tags: drink soda fizzy sweet}
+    seltzer can: {tags: drink fizzy can, aka: [sparkling water]}
+    yerba mate: {tags: drink caffeine}
+    chai: {tags: drink caffeine hot}
     red wine: {tags: drink alcohol, when: "A nice merlot would suit this dinner"}
     heineken can: {tags: drink alcohol fizzy can, aka: [beer], when: "It's Friday, time for a cold one"}
   kitchenware:
@@ -192,48 +206,56 @@ things:
 
 # Tags that a thing must have (or, with a minus, lack): what to call such a thing, and remarks that ask for one.
 needs:
-  food: {kinds: [something to eat, some food, a bite to eat, anything edible], hints: ["I'm starving.", "My stomach is growling.", "I skipped lunch today."]}
-  snack: {kinds: [a snack, something to nibble on, some snack or other], hints: ["I'm a bit peckish.", "I've got the munchies."], plural: snacks}
-  fruit: {kinds: [a piece of fruit, some fruit, something that grew on a tree or vine], hints: ["The doctor says I should eat more fruit."], plural: fruits}
+  food: {kinds: [something to chew on, something to fill my stomach, something to eat, some food, a bite to eat, anything edible], hints: ["I could eat a horse.", "I missed breakfast and feel faint.", "I'm starving.", "My stomach is growling.", "I skipped lunch today."]}
+  snack: {kinds: [a little something to munch, a snack, something to nibble on, some snack or other], hints: ["Dinner is hours away and I want a nibble.", "I'm a bit peckish.", "I've got the munchies."], plural: snacks}
+  fruit: {kinds: [something from the orchard, a snack that grew as it is, some fresh produce, a piece of fruit, some fruit, something that grew on a tree or vine], hints: ["I haven't had my five a day.", "I want a natural snack, nothing from a factory.", "The doctor says I should eat more fruit."], plural: fruits}
   vegetable: {kinds: [a vegetable, some veggies], plural: vegetables}
-  food healthy: {kinds: [a healthy snack, something nutritious to eat, a wholesome bite], hints: ["I'm hungry but I'm on a diet."]}
+  food healthy: {kinds: [the healthiest thing to eat, a guilt-free snack, a healthy snack, something nutritious to eat, a wholesome bite], hints: ["I'm watching my weight but have to eat.", "I'm hungry but I'm on a diet."]}
   food -healthy: {kinds: [some junk food, an unhealthy treat]}
   salty: {kinds: [something salty, a savoury snack], hints: ["I'm craving salt."]}
   crunchy: {kinds: [something crunchy, a crispy snack]}
-  spicy: {kinds: [something spicy, a snack with some heat, food with a kick, the fieriest snack we have], hints: ["I love food that burns my tongue.", "The hotter the snack, the better."]}
-  snack -spicy: {kinds: [a mild snack], hints: ["I'm hungry, but I can't handle spice."]}
+  spicy: {kinds: [a snack with chili in it, a peppery snack, something spicy, a snack with some heat, food with a kick, the fieriest snack we have], hints: ["Bland food bores me.", "I love food that burns my tongue.", "The hotter the snack, the better."]}
+  snack -spicy: {kinds: [a snack with no chili, a snack that isn't hot, a mild snack], hints: ["Hot food gives me heartburn, but I want a snack.", "I'm hungry, but I can't handle spice."]}
   snack -sweet: {kinds: [a snack without sugar, "something to eat, but nothing sweet"], hints: ["I'd like a nibble, though I hate sweets."]}
   snack -salty: {kinds: [a low-sodium snack, something to eat that has no salt]}
   food -fruit: {kinds: [something to eat other than fruit, any food except fruit]}
   food sweet: {kinds: [something sweet to eat, a sugary snack]}
   dessert: {kinds: [a dessert, a sweet treat], hints: ["My sweet tooth is acting up."], plural: sweets}
-  protein: {kinds: [something with protein, a high-protein option], hints: ["I'm trying to build muscle and need fuel."]}
+  protein: {kinds: [something to refuel after training, something with protein, a high-protein option], hints: ["I'm trying to build muscle and need fuel."]}
   breakfast: {kinds: [something for breakfast]}
   meal: {kinds: [a proper meal, some lunch]}
   dairy: {kinds: [something with dairy in it]}
-  drink: {kinds: [a drink, something to drink, a beverage, something to sip, a refreshment], hints: ["I'm parched.", "My mouth is so dry.", "I'm really thirsty."], plural: drinks}
-  water: {kinds: [some water, a drink with zero calories, the plainest drink there is, whatever quenches thirst best], hints: ["I'm dehydrated from the heat."]}
+  drink: {kinds: [something to wet my whistle, anything I can drink, a drink, something to drink, a beverage, something to sip, a refreshment], hints: ["I haven't had a sip all day.", "All this talking has dried me out.", "I'm parched.", "My mouth is so dry.", "I'm really thirsty."], plural: drinks}
+  water: {kinds: [a drink with nothing added, a flavourless drink, some H2O, some water, a drink with zero calories, the plainest drink there is, whatever quenches thirst best], hints: ["The flowers are drying out.", "The dog's bowl is dry.", "I'm dehydrated from the heat."]}
   juice: {kinds: [a juice, some juice], plural: juices}
-  soda: {kinds: [a soda, a soft drink, some pop], plural: sodas}
+  soda: {kinds: [a sugary carbonated drink, a soda, a soft drink, some pop], plural: sodas}
   can: {kinds: [a canned drink, a can of something], plural: cans}
-  fizzy: {kinds: [something fizzy, a carbonated drink, something with bubbles]}
-  drink -fizzy: {kinds: [a still drink, a drink with no bubbles, something to drink other than pop], hints: ["I'm thirsty, but fizz gives me hiccups."]}
-  caffeine: {kinds: [a caffeinated drink, something to keep me awake, a pick-me-up, something with a stimulant in it], hints: ["I can barely keep my eyes open.", "I have to pull an all-nighter.", "I can't stop yawning.", "I slept three hours and I'm wiped out."]}
-  drink -caffeine: {kinds: [a caffeine-free drink, a drink that won't keep me up, something decaf to drink, a drink that is free of caffeine], hints: ["I'm thirsty but have to avoid caffeine."]}
-  soda -caffeine: {kinds: [a soft drink with no caffeine]}
-  drink -sweet -alcohol: {kinds: [an unsweetened drink, a drink with no sugar]}
+  fizzy: {kinds: [a sparkling drink, a bubbly beverage, a drink with gas in it, something fizzy, a carbonated drink, something with bubbles]}
+  drink -fizzy: {kinds: [a flat drink, a non-carbonated beverage, a still drink, a drink with no bubbles, something to drink other than pop], hints: ["I'm thirsty, but bubbles bloat me.", "I'm thirsty, but fizz gives me hiccups."]}
+  caffeine: {kinds: [some caffeine, a beverage that contains caffeine, a drink to perk me up, a drink that fights drowsiness, my caffeine fix, a caffeinated drink, something to keep me awake, a pick-me-up, something with a stimulant in it], hints: ["I only slept three hours.", "This spreadsheet is putting me to sleep.", "I can barely keep my eyes open.", "I have to pull an all-nighter.", "I can't stop yawning.", "I slept three hours and I'm wiped out."]}
+  drink -caffeine: {kinds: [a beverage without caffeine, a drink with no stimulants, a caffeine-free drink, a drink that won't keep me up, something decaf to drink, a drink that is free of caffeine], hints: ["I'm thirsty, but it's nearly bedtime.", "I'm thirsty but have to avoid caffeine."]}
+  soda -caffeine: {kinds: [a caffeine-free soda, some pop without caffeine, a soft drink with no caffeine]}
+  drink -sweet -alcohol: {kinds: [a sugar-free beverage, an unsweetened drink, a drink with no sugar]}
   drink sweet: {kinds: [a sweet drink, something sugary to drink]}
   drink fruity: {kinds: [a fruity drink, a drink that tastes of fruit]}
-  drink citrus: {kinds: [a citrus drink, a tangy drink]}
-  hot: {kinds: [a hot drink, something warm to sip]}
+  drink citrus: {kinds: [a sour drink, a lemony or orangey drink, a citrus drink, a tangy drink]}
+  hot: {kinds: [a brew, a soothing warm drink, a hot drink, something warm to sip]}
   alcohol: {kinds: [something alcoholic, some booze]}
   drink -alcohol: {kinds: [a non-alcoholic drink], hints: ["I'm thirsty, and I'm driving tonight."]}
+  chips: {kinds: [a bag of chips, a packet of crisps, some chips], hints: ["I have dip and nothing to dunk in it."]}
+  chips -spicy: {kinds: [chips that aren't hot, some mild crisps]}
+  snack -chips: {kinds: [any snack but chips, a snack other than crisps]}
+  potato: {kinds: [a potato snack]}
+  bar: {kinds: [a snack bar, a bar to chew on]}
+  cola: {kinds: [a cola, a dark brown soda]}
+  soda citrus: {kinds: [a zesty soda, a tart soft drink]}
+  soda caffeine: {kinds: [a caffeinated soda, a soft drink that wakes me up]}
   condiment: {kinds: [a condiment]}
   vessel: {kinds: [something to pour this into, something that holds liquid]}
   dish: {kinds: [a dish], plural: dishes}
   cutlery: {kinds: [some cutlery, a utensil], plural: utensils}
   cut: {kinds: [something sharp, something to cut this string, something to open this parcel]}
-  wipe: {kinds: [something absorbent, something to mop up this puddle, something to wipe with, something to soak this up], hints: ["The vase tipped over and it's wet everywhere.", "There's sauce all over my desk, help!", "My glass fell over and it's dripping off the edge.", "Someone made a sticky mess here."]}
+  wipe: {kinds: [something to dry the floor with, something absorbent, something to mop up this puddle, something to wipe with, something to soak this up], hints: ["I knocked my glass over.", "The worktop is sticky.", "The vase tipped over and it's wet everywhere.", "There's sauce all over my desk, help!", "My glass fell over and it's dripping off the edge.", "Someone made a sticky mess here."]}
   cleaning: {kinds: [something to clean with, some cleaning supplies], hints: ["This surface is filthy and I want to scrub it."]}
   write: {kinds: [something to write with], hints: ["I have to sign this form."]}
   paper: {kinds: [something to write on, some paper]}
