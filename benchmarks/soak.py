@@ -128,17 +128,25 @@ class Soak:
         ending = "carried out" if succeeded else f"code {goal.result and goal.result.error_code}"
         print(f"{self.counts['faults']} {name}: rest {rest_s:.2f} s, {ending}; {self.problems[-1:]}", flush=True)
 
+    def wait_for_nodes(self, anew: bool = False) -> None:
+        """One that does not come back is a problem. It is made to print its stacks, so that the soak can go on."""
+        nodes = {name: self.launch.node(name) for name in NODES}
+        for name in (stuck := self.bench.unwell(nodes, anew)):
+            self.problems.append(f"{name} did not come back")
+            nodes[name].process.send_signal(signal.SIGABRT)
+        assert not (stuck and self.bench.unwell(nodes)), self.problems
+
     def recover(self, part: str, anew: bool = False) -> None:
         """As an operator would: wait for the nodes, reset and arm, and tell the planner what is in the hand."""
         bench = self.bench
         self.processes |= set(psutil.Process().children(recursive=True))
-        bench.wait_for({name: self.launch.node(name) for name in NODES})
+        self.wait_for_nodes()
         bench.ask("reset"), bench.ask("arm")
         truth = bench.places()[THING]
         if anew or truth not in ("hand", HOME) or (part == "arm" and not bench.knows_grip(truth == "hand")):
             self.counts["rooms set up again"] += 1
             bench.in_main(self.launch.node("mujoco_sim").restart)
-            bench.wait_for({name: self.launch.node(name) for name in NODES}, anew=True)
+            self.wait_for_nodes(anew=True)
         if (truth := bench.places()[THING]) != bench.believed(THING):
             self.counts["corrections of the world state"] += 1
             bench.correct(THING, truth)
@@ -178,7 +186,7 @@ def main() -> int:
         parser.add_argument(f"--{name}", type=type(default), default=default)
     args = parser.parse_args()
     with private_domain() as domain, tempfile.TemporaryDirectory() as folder:
-        os.environ.update(domain)
+        os.environ.update(domain, PYTHONFAULTHANDLER="1")
         world = variant("kitchen.yaml", Path(folder) / "world.yaml", robot_at=HOME)
         models = {"policy": "rt1", "detector": "value", "world_model": "world", "model": args.model}
         launch = Launch("sim", {"world": str(world), **models}, lambda line: print(line, file=sys.stderr))

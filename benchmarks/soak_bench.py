@@ -1,5 +1,6 @@
 """For soak.py: stands between the simulator's sensors and the graph, and watches the robot and its commands."""
 
+import contextlib
 import math
 import time
 from collections import deque
@@ -107,12 +108,16 @@ class Bench(ToolNode):
             if time.monotonic() > deadline_s or self.closing.wait(0.005):
                 raise TimeoutError(f"still not so after {timeout_s} s")
 
-    def wait_for(self, nodes: Mapping[str, Any], anew: bool = False) -> None:
-        """Until each runs, and has said from now on that all is well."""
+    def unwell(self, nodes: Mapping[str, Any], anew: bool = False) -> list[str]:
+        """Waits until each runs, and has said from now on that all is well. Returns those that never did."""
         since_s = time.monotonic() + 2 * anew
-        self.until(
-            lambda: all(self._well_s.get(name, 0) > since_s and not node.restart_s for name, node in nodes.items())
-        )
+
+        def missing() -> list[str]:
+            return [name for name, node in nodes.items() if node.restart_s or self._well_s.get(name, 0) <= since_s]
+
+        with contextlib.suppress(TimeoutError):
+            self.until(lambda: not missing())
+        return missing()
 
     def moving(self) -> bool:
         return time.monotonic() - self.moved_s < 0.03

@@ -15,7 +15,7 @@ gripper: {joint: left_finger_joint, open: 0.05, closed: 0.0, width_m: 0.1, depth
 
 base:
   radius_m: 0.28
-  speed_m_s: 0.6
+  speed_m_s: 0.5  # Braking from this takes 0.17 s of the 0.25 s that a stop may last.
   turn_rad_s: 1.5
   acceleration_m_s2: 0.8
   turn_acceleration_rad_s2: 3.0
