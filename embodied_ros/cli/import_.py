@@ -1,6 +1,7 @@
 """`embodied-ros import`."""
 
 import argparse
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.episodes.dataset_import import Units, copied, taken
 from embodied_ros.episodes.layout import Episode
 from embodied_ros.episodes.summary import lacking, listed
-from embodied_ros.episodes.take import MAX_FPS, Rig
+from embodied_ros.episodes.take import Rig
 from embodied_ros.episodes.writer import DatasetWriter
 from embodied_ros.errors import ConfigError
 from embodied_ros.motion.kinematics import Kinematics
@@ -62,8 +63,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     for source in args.sources:
         if args.out.resolve().is_relative_to(source.resolve()):
             raise ConfigError(f"{args.out} is inside {source}, which is never changed; choose another folder")
-    if args.fps > MAX_FPS or (args.gripper and args.gripper[0] == args.gripper[1]):
-        raise ConfigError(f"--fps must be at most {MAX_FPS}, and the two values of --gripper must differ")
+    if args.fps > layout.MAX_FPS or (args.gripper and args.gripper[0] == args.gripper[1]):
+        raise ConfigError(f"--fps must be at most {layout.MAX_FPS}, and the two values of --gripper must differ")
     robot = load_robot(args.robot) if args.robot else None
     datasets = [source for source in args.sources if (source / layout.INFO).exists()]
     if datasets and len(args.sources) > 1:
@@ -82,11 +83,23 @@ def _rig(args: argparse.Namespace, cameras: Iterable[str], robot: Robot | None) 
     return Rig(list(cameras), args.fps, args.size or (128, 96), robot, Kinematics.of(robot) if robot else None)
 
 
-def _store(writer: DatasetWriter, episodes: Iterable[Episode]) -> None:
-    stored = {row.get(layout.SOURCE) for row in writer.episodes}
-    for episode in episodes:
-        if episode.notes[layout.SOURCE] not in stored:
-            writer.add(episode)
+class _Store:
+    """Adds what the dataset does not hold yet."""
+
+    def __init__(self, writer: DatasetWriter) -> None:
+        sources = [row.get(layout.SOURCE) or "" for row in writer.episodes]
+        self._writer, self._stored = writer, set(sources)
+        takes = [re.sub(r"\.\d+$", "", source) for source in sources]
+        self.finished = {
+            take for take, source in zip(takes, sources, strict=True) if take != takes[-1] or take == source
+        }
+        """Sources that need not be read again. The last take may have been cut off between its episodes."""
+
+    def add(self, episodes: Iterable[Episode]) -> None:
+        for episode in episodes:
+            if (source := episode.notes[layout.SOURCE]) not in self._stored:
+                self._writer.add(episode)
+                self._stored.add(source)
 
 
 def _bags(args: argparse.Namespace, robot: Robot | None) -> list[str]:
@@ -102,6 +115,7 @@ def _bags(args: argparse.Namespace, robot: Robot | None) -> list[str]:
     first = bags[0][1]
     rig = _rig(args, first.cameras, robot if first.joints else None)
     with rig.writer(args.out) as writer:
+        store = _Store(writer)
         for bag, wiring in tqdm(bags, unit=" bags", disable=None, leave=False):
             try:
                 for number, attempt in enumerate(attempts(bag, wiring, rig, args.task.strip(), args.out)):
@@ -113,7 +127,7 @@ def _bags(args: argparse.Namespace, robot: Robot | None) -> list[str]:
                     except ConfigError as error:
                         problems.append(f"{bag.path}, {attempt.task!r}: {error}; --camera chooses among the cameras")
                     else:
-                        _store(writer, episodes)
+                        store.add(episodes)
             except BrokenBag as error:
                 problems.append(f"{error}. What came before that is imported")
     return problems
@@ -147,8 +161,11 @@ def _dataset(args: argparse.Namespace, dataset: Dataset, robot: Robot | None) ->
     rig, units = _rig(args, cameras, robot), Units(args.degrees, args.gripper)
     names = {key: dataset.names(key) for key in dataset.features}
     with rig.writer(args.out) if robot else DatasetWriter(args.out, dataset.fps, dataset.recording, names) as writer:
+        store = _Store(writer)
         for index in tqdm(whole, unit=" episodes", disable=None, leave=False):
             row, source = dataset.episodes[index], f"{dataset.root.resolve().name} {dataset.fingerprint(index)}"
+            if source in store.finished:
+                continue
             success = OUTCOMES.get(args.outcome, row.get("success"))
             try:
                 if robot:
@@ -162,5 +179,5 @@ def _dataset(args: argparse.Namespace, dataset: Dataset, robot: Robot | None) ->
                     raise
                 problems.append(str(error))
             else:
-                _store(writer, episodes)
+                store.add(episodes)
     return problems

@@ -17,6 +17,7 @@ EPISODES_PATH = "meta/episodes/chunk-{chunk_index:03d}/file-{file_index:03d}.par
 DATA_PATH = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 VIDEO_PATH = "videos/{video_key}/chunk-{chunk_index:03d}/file-{file_index:03d}.mp4"
 FILES_PER_CHUNK = 1000
+MAX_FPS = 120
 CAMERA_PREFIX = "observation.images."
 COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
 ROW_KEYS = ("episode_index", "tasks", "length", "success", "dataset_from_index", "dataset_to_index")

@@ -25,7 +25,6 @@ from embodied_ros.policy.embodiment import Embodiment
 from embodied_ros.policy.observation import CLOSURE, CONTACT, STATE_NAMES, robot_state, tip_of
 
 JOINT_POSITIONS = "joint_positions"
-MAX_FPS = 120
 _STILL_M_S, _STILL_RAD_S, _STALLED_PER_S = 0.003, 0.02, 0.1
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from embodied_ros.config import Positive, Section
+from embodied_ros.episodes.layout import MAX_FPS
 from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import POLICY_SERVER
 from embodied_ros.policy.settings import PolicyOptions, Side
@@ -92,7 +93,7 @@ class RecorderParameters(RobotParameters):
     """The folder that episodes are added to."""
     runs: bool = False
     """Also record each step of the planner that moves the arm, marked by the detector or else by the skill."""
-    fps: Annotated[int, Field(ge=1, le=120)] = 5
+    fps: Annotated[int, Field(ge=1, le=MAX_FPS)] = 5
     """Of the paired frames, and so of a policy's steps."""
     width_px: Side = 128
     """Each camera's whole image is scaled to this."""
