@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.table import Table
 
-from embodied_ros.cli.eval_plan import MODEL_SETTINGS, add_settings, read_settings
+from embodied_ros.cli.eval_plan import MODEL_SETTINGS
+from embodied_ros.cli.options import add_settings, read_settings
 from embodied_ros.config import load_yaml
 from embodied_ros.description.world import World
 from embodied_ros.files import bundled
@@ -20,6 +21,7 @@ from embodied_ros.planning.decide import REPORTED
 from embodied_ros.planning.explain import explanation
 from embodied_ros.planning.goals import Move, rehearse
 from embodied_ros.planning.planner import Planner
+from embodied_ros.planning.settings import PlannerSettings
 from embodied_ros.planning.skills import DONE, USER, SkillsFile, load_skills
 from embodied_ros.planning.state import WorldState
 
@@ -35,13 +37,13 @@ SHARE_POSSIBLE = 0.1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--decisions", type=int, default=3, choices=range(1, 101), metavar="N", help="to average over")
     parser.add_argument("--seed", type=int, default=0, help="of the affordances and the instructions")
-    add_settings(parser, MODEL_SETTINGS)
+    add_settings(parser, PlannerSettings, MODEL_SETTINGS)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from embodied_ros.planning.local import LocalScorer
 
-    settings = read_settings(args, MODEL_SETTINGS)
+    settings = read_settings(args, PlannerSettings)
     state = WorldState.from_world(load_yaml(bundled("kitchen.yaml"), World))
     scorer = LocalScorer(settings)
     planner = Planner(settings, load_skills(bundled("skills.yaml")), scorer)

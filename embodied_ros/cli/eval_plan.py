@@ -12,7 +12,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from embodied_ros.config import validate
+from embodied_ros.cli.options import add_settings, read_settings
 from embodied_ros.errors import ConfigError, EmbodiedError
 from embodied_ros.files import bundled
 from embodied_ros.planning.ablations import by_generating, without_affordances
@@ -26,7 +26,7 @@ from embodied_ros.planning.steps import step_json
 
 ABLATIONS = {"no-affordance": without_affordances, "generate": by_generating}
 MODEL_SETTINGS = ("model", "adapter", "device", "dtype", "threads")
-SETTINGS = (*MODEL_SETTINGS, "server_url", "prompts_per_request", "refuse_below")
+SETTINGS = (*MODEL_SETTINGS, "server_url", "prompts_per_request", "refuse_below", "ask_below")
 
 
 @dataclass(frozen=True)
@@ -56,30 +56,18 @@ class Trial:
         return {"id": self.case.id, "steps": plan, "error_code": int(code), "error_msg": self.outcome.message}
 
 
-def add_settings(parser: argparse.ArgumentParser, names: tuple[str, ...]) -> None:
-    """An option for each of these planner parameters."""
-    for name in names:
-        field = PlannerSettings.model_fields[name]
-        flag = "--" + name.replace("_", "-")
-        parser.add_argument(flag, type=type(field.default), default=field.default, help=field.description)
-
-
-def read_settings(args: argparse.Namespace, names: tuple[str, ...]) -> PlannerSettings:
-    return validate({name: getattr(args, name) for name in names}, PlannerSettings, "the command line")
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cases", type=Path, help="a JSON-lines file of cases (see docs/planner.md)")
     parser.add_argument("--plans", type=Path, metavar="OUT", help="write each case's plan here, a line each")
     parser.add_argument("--skills", type=Path, help="a skills file, in place of the bundled one")
     parser.add_argument("--ablation", action="append", default=[], choices=ABLATIONS, help="also run this; repeatable")
-    add_settings(parser, SETTINGS)
+    add_settings(parser, PlannerSettings, SETTINGS)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     cases = read_cases(args.cases)
     skills = load_skills(args.skills or bundled("skills.yaml"))
-    settings = read_settings(args, SETTINGS)
+    settings = read_settings(args, PlannerSettings)
     if args.plans and args.plans.exists() and args.plans.samefile(args.cases):
         raise ConfigError(f"{args.plans}: --plans would overwrite the cases")
     console = Console(stderr=True, markup=False, highlight=False)

@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from embodied_ros.cli.options import add_files, add_workers, count, seed
-from embodied_ros.cli.value_options import add_estimator, estimator_settings
+from embodied_ros.cli.options import add_files, add_settings, add_workers, count, read_settings, seed
 from embodied_ros.cli.workers import load_stage, over_seeds
 from embodied_ros.planning.outcomes import Verdict
 from embodied_ros.sim.demonstration import attempt
 from embodied_ros.value.clips import side_by_side
 from embodied_ros.value.estimators import Values
 from embodied_ros.value.judging import IN_ORDER, Judgement, Task
-from embodied_ros.value.settings import DETECTOR_FRAMES
+from embodied_ros.value.settings import DETECTOR_FRAMES, ValueSettings
 
 _shared_values = cache(Values)
 
@@ -25,11 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=seed, default=0, help="of the first attempt")
     add_files(parser, "robot", "world")
     add_workers(parser)
-    add_estimator(parser)
+    add_settings(parser, ValueSettings)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    estimator_settings(args)
+    read_settings(args, ValueSettings)
     seeds = range(args.seed, args.seed + args.episodes)
     with over_seeds(partial(_trial, args), seeds, args.workers, "attempts") as trials:
         kinds, judgements = zip(*trials, strict=True)
@@ -62,4 +61,4 @@ def _trial(args: argparse.Namespace, trial: int) -> tuple[str, Judgement]:
     frames = [side_by_side(images) for images in zip(*episode.images.values(), strict=True)]
     clip = [frames[index] for index in np.linspace(0, len(frames) - 1, DETECTOR_FRAMES).round().astype(int)]
     kind = f"{episode.task.split()[0]}, {episode.notes['flaw'] or 'success'}"
-    return kind, _shared_values(estimator_settings(args)).judge(Task(episode.task), clip)
+    return kind, _shared_values(read_settings(args, ValueSettings)).judge(Task(episode.task), clip)

@@ -3,7 +3,9 @@
 import argparse
 import os
 import re
+from collections.abc import Iterable
 
+from embodied_ros.config import Section, SectionT, validate
 from embodied_ros.files import bundled
 
 
@@ -43,6 +45,23 @@ def image_size(text: str) -> tuple[int, int]:
     if not all(32 <= side <= 2048 and side % 16 == 0 for side in size):
         raise argparse.ArgumentTypeError(f"each side must be a multiple of 16 from 32 to 2048, not {text}")
     return size
+
+
+def add_settings(parser: argparse.ArgumentParser, section: type[Section], names: Iterable[str] = ()) -> None:
+    """An option for each of these fields, or for all."""
+    group = parser.add_argument_group("settings", section.__doc__)
+    for name in names or section.model_fields:
+        field = section.model_fields[name]
+        described = f"{field.description}{f' Default: {field.default}' if field.default else ''}"
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, type=type(field.default), default=field.default, help=described)
+
+
+def read_settings(args: argparse.Namespace, section: type[SectionT]) -> SectionT:
+    """From the options that are named as its fields."""
+    return validate(
+        {name: value for name, value in vars(args).items() if name in section.model_fields}, section, "the options"
+    )
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ import os
 import sys
 from typing import Any
 
-from embodied_ros.cli.options import count
-from embodied_ros.config import read_key, validate
+from embodied_ros.cli.options import count, read_settings
+from embodied_ros.config import read_key
 from embodied_ros.policy.deployable import open_policy
 from embodied_ros.policy.serving import PolicyServer, require_private
 from embodied_ros.policy.settings import PolicyOptions
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
-    options = validate({name: getattr(args, name) for name in PolicyOptions.model_fields}, PolicyOptions, "the options")
+    options = read_settings(args, PolicyOptions)
     require_private(args.host, key := read_key(options.key_variable), options.key_variable)
     policy = open_policy(args.policy, options)
     policy.require_trained()

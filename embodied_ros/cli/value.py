@@ -8,8 +8,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from embodied_ros.cli.options import count
-from embodied_ros.cli.value_options import add_estimator, estimator_settings
+from embodied_ros.cli.options import add_settings, count, read_settings
 from embodied_ros.episodes import layout
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.errors import ConfigError
@@ -18,6 +17,7 @@ from embodied_ros.value.clips import FRAMES, episode_clip, read_clip
 from embodied_ros.value.estimators import Values, read_examples
 from embodied_ros.value.judging import IN_ORDER, PERIODIC_FRAMES, Judgement, Rule, Task
 from embodied_ros.value.labels import copy_episodes, label_episodes, read_labels
+from embodied_ros.value.settings import ValueSettings
 
 MAX_FRAMES = 200
 _METHOD = ("task", "goal", "example", "rule", "frames", "model", "vlm", "image_px", "description_tokens", "features")
@@ -41,13 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--into", type=Path, metavar="FOLDER", help="copy the dataset's good episodes into a new one")
     parser.add_argument("--min-voc", type=float, default=IN_ORDER, help="of a good episode; default: %(default)s")
-    add_estimator(parser)
+    add_settings(parser, ValueSettings)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     if (frames := args.frames or (PERIODIC_FRAMES if args.rule == "periodic" else FRAMES)) > MAX_FRAMES:
         raise ConfigError(f"--frames is over the limit of {MAX_FRAMES}")
-    values = Values(estimator_settings(args))
+    values = Values(read_settings(args, ValueSettings))
     task = Task(args.task, read_picture(args.goal) if args.goal else None, read_examples(args.example, args.task))
     if all((source / layout.INFO).is_file() for source in args.sources):
         return _datasets(args, values, task, frames)
