@@ -5,13 +5,13 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from embodied_ros.cli.options import add_files, add_workers, count, seed
 from embodied_ros.cli.workers import load_stage, over_seeds, shared_policy
 from embodied_ros.policy.affordance import Affordance
 from embodied_ros.policy.settings import probability
 from embodied_ros.sim.evaluation import SITUATIONS, foretell
+from embodied_ros.value.measures import ranks
 
 _shared_affordance = cache(Affordance)
 
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 def auroc(scores: np.ndarray, truths: np.ndarray) -> float | None:
     """The chance that a success scores above a failure; None unless there are both."""
     good, bad = int(truths.sum()), int((~truths).sum())
-    return float((rankdata(scores)[truths].sum() - good * (good + 1) / 2) / (good * bad)) if good and bad else None
+    return float((ranks(scores)[truths].sum() - good * (good + 1) / 2) / (good * bad)) if good and bad else None
 
 
 def _trial(args: argparse.Namespace, trial: int) -> tuple[str, float, bool]:

@@ -67,7 +67,7 @@ def simulated(
         os.environ.update(environment)
         console.print(f"Starting the robot and the planner in ROS domain {environment['ROS_DOMAIN_ID']}.")
         with (
-            Launch(file, {"world_model": "none"} | arguments, relay) as launch,
+            Launch(file, {"world_model": "none"} | arguments, relay, fork=True) as launch,
             running(lambda: InstructionClient("", cameras)) as client,
         ):
             graph = Simulated(launch, client)

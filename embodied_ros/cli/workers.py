@@ -17,7 +17,7 @@ from embodied_ros.config import load_yaml
 from embodied_ros.description.robot import load_robot
 from embodied_ros.description.world import World
 from embodied_ros.errors import EmbodiedError
-from embodied_ros.launching.processes import die_with_parent
+from embodied_ros.launching.children import die_with_parent
 from embodied_ros.motion.kinematics import Kinematics
 from embodied_ros.policy.deployable import open_policy
 from embodied_ros.policy.settings import PolicyOptions

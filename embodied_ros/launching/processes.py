@@ -1,10 +1,10 @@
 """Starting, watching and ending the processes of a launch."""
 
 import contextlib
-import ctypes
+import gc
+import importlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -16,62 +16,36 @@ from typing import Any, Self
 
 from embodied_ros.errors import CANNOT_START, EmbodiedError
 from embodied_ros.files import ros_home
+from embodied_ros.launching.children import Child, Fork, end_children, start_child
 from embodied_ros.launching.reader import PACKAGE, NodeSpec, find_launch_file, read_launch_file
 
-GRACE_S = 6.0
-_PR_SET_PDEATHSIG = 1
-_LIBC = ctypes.CDLL(None)
-
-
-def die_with_parent() -> None:
-    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-
-
-def start_child(command: Sequence[str], **options: Any) -> subprocess.Popen:
-    """In a process group of its own, and sent SIGTERM if the calling thread dies, even by SIGKILL."""
-    return subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        process_group=0,
-        preexec_fn=die_with_parent,
-        **options,
-    )
-
-
-def end_children(children: Sequence[subprocess.Popen], grace_s: float = GRACE_S) -> None:
-    """SIGINT, and after `grace_s` SIGKILL for whatever is left of their groups.
-
-    This package's nodes get SIGTERM. They heed it alike, and while they are still importing it prints no traceback.
-    """
-    running = [child for child in children if child.poll() is None]
-    for child in running:
-        child.send_signal(signal.SIGTERM if f"{PACKAGE}.nodes." in str(child.args) else signal.SIGINT)
-    deadline_s = time.monotonic() + grace_s
-    for child in running:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(max(0.0, deadline_s - time.monotonic()))
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
+FEW_CORES = 4
+"""With more, the nodes' imports run side by side, and sharing them saves no time."""
+_RUN_MODELS = {
+    f"{PACKAGE}.nodes.{name}" for name in ("saycan_planner", "vla_controller", "gvl_detector", "world_model")
+}
 
 
 class _Running:
-    def __init__(self, spec: NodeSpec, folder: Path, show: Callable[[str], None]) -> None:
+    def __init__(self, spec: NodeSpec, folder: Path, show: Callable[[str], None], fork: bool) -> None:
         self.spec = spec
         self.restart_s: float | None = None
         self.ended = False
         self.last_error = ""
         self._show, self._folder = show, folder
-        self._command = [*spec.command, "--ros-args"]
+        self._words = ["--ros-args"]
         for remap in spec.remaps:
-            self._command += ["-r", remap]
+            self._words += ["-r", remap]
         for source in spec.parameters:
-            self._command += self._parameter_file(source)
-        self.start()
+            self._words += self._parameter_file(source)
+        if fork:
+            self._follow(Fork(spec.module, self._words, spec.environment))
+        else:
+            self.start()
 
     def restart(self, **parameters: Any) -> None:
         """With these in place of the launch file's."""
-        end_children([self.process])
+        _end([self])
         self.start(*self._parameter_file(parameters))
 
     def _parameter_file(self, source: Path | dict[str, Any]) -> list[str]:
@@ -85,14 +59,12 @@ class _Running:
 
     def start(self, *words: str) -> None:
         self.restart_s = None
-        self.process = start_child(
-            [*self._command, *words],
-            env=self.spec.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-        )
-        self.reader = threading.Thread(target=self._relay, args=[self.process.stdout], daemon=True)
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
+        self._follow(start_child([*self.spec.command, *self._words, *words], env=self.spec.environment, **output))
+
+    def _follow(self, process: Child) -> None:
+        self.process = process
+        self.reader = threading.Thread(target=self._relay, args=[process.stdout], daemon=True)
         self.reader.start()
 
     def _relay(self, stream: Any) -> None:
@@ -104,10 +76,31 @@ class _Running:
                     self._show(f"[{self.spec.label}] {line.rstrip()}")
 
 
+def _end(nodes: Sequence[_Running]) -> None:
+    """This package's nodes get SIGTERM. They heed it alike, and while they import it prints no traceback."""
+    end_children([node.process for node in nodes], by_sigterm=[node.process for node in nodes if node.spec.module])
+
+
+def _import_model_libraries() -> bool:
+    """Whether forks can use them: a GPU's driver does not survive a fork."""
+    gc.disable()
+    try:
+        if importlib.import_module("torch").cuda.device_count():
+            return False
+        importlib.import_module(f"{PACKAGE}.planning.local")
+        return True
+    finally:
+        gc.enable()
+
+
 class Launch:
     """A context in which a launch file's nodes run. Call `poll` often, from the thread that entered it."""
 
-    def __init__(self, name: str, arguments: Mapping[str, str], show: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, name: str, arguments: Mapping[str, str], show: Callable[[str], None] | None = None, fork: bool = False
+    ) -> None:
+        """With `fork`, on few cores, the nodes of one of this package's own files share this process's imports."""
+        self._fork = fork and len(os.sched_getaffinity(0)) <= FEW_CORES
         logs = Path(os.environ.get("ROS_LOG_DIR") or ros_home() / "log").expanduser()
         logs.mkdir(parents=True, exist_ok=True)
         self.log_directory = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H-%M-%S-"), dir=logs))
@@ -117,15 +110,16 @@ class Launch:
 
     def __enter__(self) -> Self:
         try:
-            for spec in self.specs:
-                self.nodes.append(_Running(spec, self.log_directory, self._show))
+            for spec in sorted(self.specs, key=lambda each: self._fork and each.module in _RUN_MODELS):
+                fork = self._fork and (spec.module not in _RUN_MODELS or _import_model_libraries())
+                self.nodes.append(_Running(spec, self.log_directory, self._show, fork))
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        end_children([node.process for node in self.nodes])
+        _end(self.nodes)
         for node in self.nodes:
             node.reader.join(1.0)
 

@@ -45,6 +45,8 @@ class NodeSpec:
     label: str
     command: list[str]
     environment: dict[str, str]
+    module: str = ""
+    """That the command runs, if it is a node of this package."""
     remaps: list[str] = field(default_factory=list)
     parameters: list[Path | dict[str, Any]] = field(default_factory=list)
     """Files and values. Later ones win."""
@@ -174,7 +176,9 @@ def _check(element: ET.Element, allowed: set[str], depth: int) -> None:
 
 def _node(element: ET.Element, value: Any, scope: _Scope) -> NodeSpec:
     executable = value("exec")
-    node = NodeSpec(value("name") or executable, _command(value("pkg"), executable), dict(scope.environment))
+    module = _module(executable) if value("pkg") == PACKAGE else ""
+    command = [sys.executable, "-P", "-m", module] if module else [_program(value("pkg"), executable)]
+    node = NodeSpec(value("name") or executable, command, dict(scope.environment), module)
     if value("on_exit") not in ("", "shutdown"):
         raise ConfigError(unknown("on_exit", value("on_exit"), ["shutdown"]))
     node.required = value("on_exit") == "shutdown"
@@ -221,11 +225,13 @@ def _prefix(package: str) -> Path:
     raise ConfigError(f"the package {package!r} is not installed, or not sourced")
 
 
-def _command(package: str, executable: str) -> list[str]:
-    if package == PACKAGE:
-        if not (Path(__file__).parents[1] / "nodes" / f"{executable}.py").is_file():
-            raise ConfigError(f"{PACKAGE} has no executable {executable!r}")
-        return [sys.executable, "-P", "-m", f"{PACKAGE}.nodes.{executable}"]
+def _module(executable: str) -> str:
+    if not (Path(__file__).parents[1] / "nodes" / f"{executable}.py").is_file():
+        raise ConfigError(f"{PACKAGE} has no executable {executable!r}")
+    return f"{PACKAGE}.nodes.{executable}"
+
+
+def _program(package: str, executable: str) -> str:
     if not os.access(path := _prefix(package) / "lib" / package / executable, os.X_OK):
         raise ConfigError(f"{package} has no executable {executable!r}")
-    return [str(path)]
+    return str(path)

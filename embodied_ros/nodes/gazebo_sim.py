@@ -18,7 +18,7 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64
 
 from embodied_ros.errors import ConfigError, EmbodiedError
-from embodied_ros.launching.processes import end_children, start_child
+from embodied_ros.launching.children import end_children, start_child
 from embodied_ros.motion.commands import Now, Velocity
 from embodied_ros.nodes.images import camera_info_topic, image_type
 from embodied_ros.nodes.messages import from_pose, seconds

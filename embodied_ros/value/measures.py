@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from embodied_ros.motion.kinematics import Array
 from embodied_ros.pictures import Rgb, resized
@@ -13,9 +12,15 @@ _LEAST_MOTION = 2.0
 """Grey levels, as a root mean square over a small copy of the picture. Less is a sensor's noise."""
 
 
+def ranks(values: Array) -> Array:
+    """From 1, with ties averaged. Importing scipy.stats for this would take a second."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right") + 1) / 2
+
+
 def rank_correlation(first: Array, second: Array) -> float:
     """Spearman's, with ties averaged; 0 if either is constant."""
-    a, b = (rankdata(each) - (len(each) + 1) / 2 for each in (first, second))
+    a, b = (ranks(each) - (len(each) + 1) / 2 for each in (first, second))
     return float(a @ b / np.sqrt((a @ a) * (b @ b))) if a.any() and b.any() else 0.0
 
 

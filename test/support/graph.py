@@ -20,8 +20,9 @@ from std_srvs.srv import Trigger
 from embodied_ros.action import ExecuteInstruction, ExecuteSkill
 from embodied_ros.config import load_yaml
 from embodied_ros.description.world import World
+from embodied_ros.launching.children import end_children, start_child
 from embodied_ros.launching.isolation import private_domain
-from embodied_ros.launching.processes import Launch, end_children, start_child
+from embodied_ros.launching.processes import Launch
 from embodied_ros.msg import GateStatus, ObjectPoses
 from embodied_ros.nodes.messages import from_vector
 from embodied_ros.sim.scene import locate

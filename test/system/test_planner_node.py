@@ -13,7 +13,7 @@ from std_msgs.msg import String
 
 import support
 from embodied_ros.action import ExecuteInstruction
-from embodied_ros.launching.processes import end_children
+from embodied_ros.launching.children import end_children
 from embodied_ros.msg import ObjectPlace
 from embodied_ros.srv import CorrectWorldState
 from support import TINY_MODEL, WORLD
