@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from embodied_ros.cli import import_
 from embodied_ros.episodes.dataset import Dataset
 from embodied_ros.errors import ConfigError
 from embodied_ros.policy.contract import GRIPPER, TERMINATE
@@ -139,6 +140,12 @@ def test_an_older_dataset_is_copied_frame_for_frame(older, tmp_path):
     assert dataset.columns(1, ["observation.state"])["observation.state"][:, 0].tolist() == list(range(30))
     for camera in ("head", "wrist"):
         assert times_s(dataset, 1, camera) == pytest.approx(np.arange(30) * 0.4, abs=0.19)
+
+
+def test_a_second_import_decodes_nothing_that_is_stored(older, tmp_path, monkeypatch):
+    imported(older, tmp_path / "out")
+    monkeypatch.setattr(import_, "copied", lambda *_: pytest.fail("decoded again"))
+    assert imported(older, tmp_path / "out")[0]["episodes"] == 3
 
 
 def test_its_joints_give_actions_once_their_units_are_declared(older, tmp_path):

@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from itertools import count
+from random import Random
 
 import pytest
 import torch
@@ -20,7 +21,8 @@ from embodied_ros.planning.planner import Planner
 from embodied_ros.planning.skills import Skill, SkillsFile
 from embodied_ros.planning.state import WorldState
 from embodied_ros.planning.tuning import lesson
-from embodied_ros.planning.tuning.rooms import vocabulary
+from embodied_ros.planning.tuning.rooms import Room, vocabulary
+from embodied_ros.planning.tuning.tasks import Task
 from embodied_ros.training import loop
 
 CASE = {"id": 1, "instruction": "go to the table", "places": ["user", "table"], "objects": [], "robot_at": "user"}
@@ -197,6 +199,17 @@ def test_training_gives_an_adapter_that_lowers_the_loss(small, monkeypatch, tmp_
     loop.train(lambda: lesson.PlannerLesson(small, None), loop.Schedule(3, 1, 2e-3), tmp_path, "")
     with torch.no_grad():
         assert lesson.Adapted(small, str(tmp_path / "adapter.safetensors"))([0])["answer"] < before
+
+
+def test_training_counts_each_fitting_object_as_right(small_scorer, built_in, room, monkeypatch):
+    def loss(name, *rivals):
+        task = Task("I'm peckish", [f"bring the {name} to the user"], rivals=tuple((name, each) for each in rivals))
+        monkeypatch.setattr(lesson.TaskWriter, "task", lambda _: task)
+        with torch.no_grad():
+            return lesson.room_loss(small_scorer.model, small_scorer.tokenizer, Room(room, built_in, "bin"), Random(0))
+
+    monkeypatch.setattr(lesson, "TASKS_PER_ROOM", 1)
+    assert loss("sponge", "apple") < loss("sponge") == loss("sponge", "sponge")
 
 
 def test_no_evaluation_room_shares_an_object_with_training():
