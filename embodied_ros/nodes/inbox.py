@@ -10,6 +10,7 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
 
 
 class _NeverExecuted(ReentrantCallbackGroup):
@@ -27,10 +28,18 @@ class Inbox:
         self._node.destroy_subscription(self._subscription)
 
     def __iter__(self) -> Iterator[Any]:
-        """The messages that have come since the last reading, oldest first."""
+        """The messages that have come since the last reading, oldest first.
+
+        They are taken as bytes. A new reliable reader of large messages in Fast DDS 3.2 now and then holds an empty
+        one that it cannot remove, and taking that as a message never returns.
+        """
         for _ in range(self._depth):
             with self._subscription.handle:
-                taken = self._subscription.handle.take_message(self._kind, False)
+                taken = self._subscription.handle.take_message(self._kind, True)
             if taken is None:
                 return
-            yield taken[0]
+            try:
+                message = deserialize_message(taken[0], self._kind)
+            except RuntimeError:
+                continue
+            yield message

@@ -101,3 +101,9 @@ def test_bad_frames_are_dropped_and_a_repeated_stamp_goes_stale(node):
     publish_until(node, publisher, raw("rgb8", short=1), lambda: "dropped: 12287 bytes" in outcome(feed))
     publish_until(node, publisher, raw("rgb8"), lambda: not outcome(feed))
     publish_until(node, publisher, raw("rgb8"), lambda: "over the limit of 0.3 s" in outcome(feed), time.time())
+
+
+def test_bytes_that_are_no_message_are_skipped(node):
+    feed, publisher = CameraFeed(node, {"head": "broken"}, 0.5), node.create_publisher(Image, "broken", 2)
+    publish_until(node, publisher, raw("rgb8"), lambda: publisher.publish(b"\0\1\0\0") or not outcome(feed))
+    assert np.array_equal(feed.images()["head"], PICTURE)
