@@ -26,7 +26,7 @@ from embodied_ros.planning.steps import step_json
 
 ABLATIONS = {"no-affordance": without_affordances, "generate": by_generating}
 MODEL_SETTINGS = ("model", "adapter", "device", "dtype", "threads")
-SETTINGS = (*MODEL_SETTINGS, "server_url", "prompts_per_request", "refuse_below", "ask_below")
+SETTINGS = (*MODEL_SETTINGS, "server_url", "prompts_per_request", "refuse_below", "ask_above")
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _trials(
         trials.append(trial)
         _write(out, json.dumps(trial.record()) + "\n", "a")
         verdict = "not judged" if case.expected is None else "right" if trial.right else "WRONG"
-        said = outcome.message or ", ".join(step.text for step in outcome.steps)
+        said = "; ".join(filter(None, [", ".join(step.text for step in outcome.steps), outcome.message]))
         console.print(f"{number}/{len(cases)} {verdict} {case.instruction[:200]!r}: {said}", soft_wrap=True)
     return trials
 

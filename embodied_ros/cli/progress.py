@@ -37,6 +37,8 @@ def conclude(run: Run, report: Path | None) -> dict[str, Any]:
         console.print(f"Ended with code {run.error_code}: {run.error_msg}", style="bold red")
     else:
         console.print(f"{'Planned' if run.plan_only else 'Carried out'} in {run.seconds:.0f} s.", style="bold green")
+        if run.error_msg:
+            console.print(run.error_msg, style="yellow")
     report = report or Path("runs") / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{time.time_ns() % 10**9 // 10**6:03}.html"
     result = {"error_code": run.error_code, "error_msg": run.error_msg, "steps": run.steps, "seconds": run.seconds}
     try:

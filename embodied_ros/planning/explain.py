@@ -3,10 +3,13 @@
 A goal is a registered skill, or moving an object to a place. Each is chosen piece by piece (its first word, the rest,
 a destination), so that a verb's probability is not split over its many objects. When little probability is left on
 the pieces that exist, the model wants something that this robot or room lacks, and the request is refused.
+
+When a second piece is likely too, the first is often wrong. That is noted as a doubt, and from there on only harmless
+goals are accepted.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from embodied_ros.planning import prompt
 from embodied_ros.planning.goals import Goal, Move, Perform, rehearse
@@ -28,6 +31,7 @@ class Explainer:
     scorer: Scorer
     settings: PlannerSettings
     options: Sequence[Option]
+    doubts: list[str] = field(default_factory=list)
 
     def goals(self, context: str, state: WorldState) -> list[Goal]:
         """The goals in order. Raises unless all of them can be met from `state`, within the step limit."""
@@ -38,6 +42,8 @@ class Explainer:
             goal, ending = self._next_goal(context + said, state)
             if isinstance(goal, Move) and goal in goals and goal.begun(state).met(state, None):
                 goal, ending = self._instead_of(goal, goals, context + said, state)
+            if self.doubts and not goal.harmless:
+                raise PlanError(Code.IMPOSSIBLE, f"{self.doubts[-1]}; say it more plainly")
             route, state = rehearse(goal, self.options, state)
             goals.append(goal)
             steps += len(route)
@@ -81,9 +87,9 @@ class Explainer:
         found = self.scorer.best(context + begun, pieces, [1.0] * len(pieces), keep=CONSIDERED, floor=NEGLIGIBLE)
         if not found or sum(say for _, say in found) < self.settings.refuse_below:
             raise PlanError(Code.IMPOSSIBLE, self._reason(context, begun, pieces))
-        if not begun and found[0][1] < self.settings.ask_below * sum(say for _, say in found):
-            verbs = " or to".join(pieces[index] for index, _ in found[:2])
-            raise PlanError(Code.IMPOSSIBLE, f"could not tell whether to{verbs}; say it more plainly")
+        if found[1:] and found[1][1] > self.settings.ask_above:
+            best, rival = (_in_words(begun + pieces[index]) for index, _ in found[:2])
+            self.doubts.append(f"could not tell whether to {best} or to {rival}")
         return found[0][0]
 
     def _reason(self, context: str, begun: str, pieces: list[str]) -> str:
@@ -93,6 +99,12 @@ class Explainer:
         if (wanted + END).startswith(tuple(pieces)):
             return "could not tell which object or place is meant; name it"
         return f"cannot{begun}{wanted}: {UNKNOWN}"
+
+
+def _in_words(reading: str) -> str:
+    return reading.strip().removesuffix(" to").removesuffix(END).removesuffix(MORE) + " and go on" * reading.endswith(
+        MORE
+    )
 
 
 def explanation(goals: Sequence[Goal]) -> str:

@@ -33,6 +33,11 @@ class Move:
         return f"bring the {self.item} to the {self.place}"
 
     @property
+    def harmless(self) -> bool:
+        """Even if it is not what was meant."""
+        return self.place == USER
+
+    @property
     def needs(self) -> list[Condition]:
         return [Condition.model_construct(holding=self.item, robot_at=self.place)]
 
@@ -53,6 +58,12 @@ class Perform:
     @property
     def text(self) -> str:
         return self.option.text
+
+    @property
+    def harmless(self) -> bool:
+        """It only drives somewhere, or takes something in hand."""
+        effects = self.option.effects
+        return bool(effects.robot_at or effects.near or effects.holding) and not effects.facts
 
     @property
     def needs(self) -> list[Condition]:

@@ -65,7 +65,7 @@ class Planner:
             context = self.context(prompt.checked_instruction(instruction), state)
             options = self.options(state)
             with self._thinking(check):
-                goals = Explainer(self.scorer, self.settings, options).goals(context, state)
+                goals = (explainer := Explainer(self.scorer, self.settings, options)).goals(context, state)
             context += explanation(goals)
 
             def next_step(
@@ -77,7 +77,9 @@ class Planner:
             execution.carry_out(goals, options, next_step)
         except PlanError as error:
             return Outcome(error.code, error.message, tuple(execution.steps), execution.state)
-        return Outcome(Code.NONE, "", tuple(execution.steps), execution.state)
+        doubts = "; ".join(f"{doubt}, and chose the first" for doubt in explainer.doubts)
+        code = Code.UNVERIFIED if doubts and robot else Code.NONE
+        return Outcome(code, doubts, tuple(execution.steps), execution.state)
 
     @contextmanager
     def _thinking(self, check: Callable[[], None]) -> Iterator[None]:

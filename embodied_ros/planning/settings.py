@@ -26,8 +26,8 @@ class PlannerSettings(ServerSettings):
     """How often a failed step is tried again before the planner looks for another way."""
     refuse_below: Annotated[float, Field(ge=0, le=1)] = 0.3
     """Refuse when the model gives less than this probability to the skills, objects and places that exist."""
-    ask_below: Annotated[float, Field(ge=0, le=1)] = 0.8
-    """Refuse, and name the rivals, when the likeliest verb has less than this share of the verbs' probability."""
+    ask_above: Annotated[float, Field(ge=0, le=1)] = 0.15
+    """A second reading with more probability than this is a doubt: the goal is refused, or ends `UNVERIFIED`."""
     decision_timeout_s: Positive = 180.0
     """The longest that the model may take to understand an instruction, or to choose one step."""
     goal_timeout_s: Positive = 3600.0
