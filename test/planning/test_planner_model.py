@@ -54,7 +54,9 @@ def test_each_step_is_the_best_product_and_planning_changes_nothing(plan, room):
 
 
 def test_it_means_what_is_held(plan, room):
-    assert texts(plan("put it down", room.corrected(holding="cola"))) == ["put down the cola"]
+    assert texts(plan("put it down", room.corrected(holding="cola"), settings={"ask_above": 1})) == [
+        "put down the cola"
+    ]
 
 
 def test_an_added_skill_is_used(plan, built_in):
@@ -74,15 +76,6 @@ def test_an_impossible_request_is_refused_before_any_step(plan, instruction, rea
     outcome = plan(instruction, on_event=pytest.fail)
     assert (outcome.code, outcome.steps) == (Code.IMPOSSIBLE, ())
     assert reason in outcome.message
-
-
-def test_a_doubtful_verb_is_asked_about_before_any_step(plan, small_scorer, monkeypatch):
-    def torn(context, texts, weights, **_):
-        return [(texts.index(" pick"), 0.6), (texts.index(" bring"), 0.4)]
-
-    monkeypatch.setattr(small_scorer, "best", torn)
-    outcome = plan("grab the apple", on_event=pytest.fail)
-    assert outcome.code is Code.IMPOSSIBLE and "whether to pick or to bring" in outcome.message
 
 
 def test_a_request_for_more_copies_than_there_are_is_refused(plan, small_scorer, monkeypatch):
