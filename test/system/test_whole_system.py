@@ -52,7 +52,7 @@ def until_at_rest(graph):
 def test_an_object_is_moved(live):
     before = live.places()
     with live.recording(EndEffectorDelta, "ee_delta") as deltas, live.recording(Progress, "progress") as progress:
-        succeeds(live, "put the apple on the table")
+        succeeds(live, "move the apple to the table")
     values = [each.value for each in progress if each.task == "pick up the apple"]
     assert values[0] < 40 < values[-1]
     assert {delta.header.frame_id for delta in deltas} == {"base_link"}
