@@ -30,7 +30,7 @@ from embodied_ros.nodes.images import image_type
 from embodied_ros.nodes.messages import seconds
 from embodied_ros.nodes.robot_feed import SHARED_TOPIC
 from embodied_ros.nodes.sim_time import clock_sources
-from embodied_ros.nodes.tool_node import ToolNode
+from embodied_ros.nodes.tool_node import DISCOVERY_S, ToolNode
 from embodied_ros.planning.skills import CLASSICAL_SERVER, POLICY_SERVER
 from embodied_ros.preflight.checks import Caution, Checklist
 from embodied_ros.preflight.jog import Jog, jogs
@@ -39,6 +39,7 @@ LISTEN_S = 2.5
 MAX_BASE_TIMEOUT_S = 0.5
 SLOW_STEP_S = 10.0
 PLAN_S = 120.0
+_UNNAMED = "_NODE_NAME_UNKNOWN_"
 _OUR_NODES = (
     "motion_gate",
     "navigate_skill",
@@ -139,6 +140,12 @@ class Doctor(ToolNode):
             self.create_subscription(kind, topic, partial(hear, self._heard[topic]), SHARED_TOPIC)
         self.create_subscription(DiagnosticArray, "/diagnostics", on_diagnostics, SHARED_TOPIC)
         self.spin_until(self.closing.is_set, LISTEN_S)
+        self.spin_until(lambda: self.closing.is_set() or self._discovered(), DISCOVERY_S)
+
+    def _discovered(self) -> bool:
+        """On a busy machine, the gate and the publishers' names can take longer to show up."""
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(self._robot.arm.name))
+        return "motion_gate" in self._diagnostics and all(each.node_name != _UNNAMED for each in publishers)
 
     def _clock_check(self, body: GateClient) -> str:
         if (sources := clock_sources(self)) > 1:

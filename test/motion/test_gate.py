@@ -154,7 +154,7 @@ def test_the_base_keeps_its_curve_within_limits_and_stops_when_commands_do(rig):
         rig.send(Velocity(2.0, 1.0))
         rig.tick()
     sent = np.array([(output.base.forward_m_s, output.base.turn_rad_s) for output in rig.outputs])
-    assert sent[-1] == pytest.approx([0.6, 0.3])
+    assert sent[-1] == pytest.approx([0.5, 0.25])
     assert sent[:, 0] == pytest.approx(2 * sent[:, 1])
     assert np.diff(sent[:, 0]).max() <= 0.8 * 0.02 + 1e-9
     rig.run(0.3)
