@@ -102,9 +102,8 @@ class Explainer:
 
 
 def _in_words(reading: str) -> str:
-    return reading.strip().removesuffix(" to").removesuffix(END).removesuffix(MORE) + " and go on" * reading.endswith(
-        MORE
-    )
+    words = reading.strip().removesuffix(" to").rstrip(MORE + END)
+    return f"{words} and go on" if reading.endswith(MORE) else words
 
 
 def explanation(goals: Sequence[Goal]) -> str:
