@@ -67,7 +67,9 @@ def actions(graph: Graph) -> None:
         ended(graph.send(JudgeProgress, "judge_progress", task="pick up the tea", start=to_time(end_s - span_s)))
 
     def plan(objects: int) -> None:
-        ended(graph.instruct("bring me " + ", ".join(f"the {each.target}" for each in picks[:objects]), plan_only=True))
+        text = "bring me " + ", ".join(f"the {each.target}" for each in picks[:objects])
+        result = graph.instruct(text, plan_only=True).result(600)
+        print(f"{len(result.steps)} steps planned, with code {result.error_code}")
 
     row(
         "imagine_rollout",
