@@ -11,10 +11,11 @@ import numpy as np
 from embodied_ros.cli.options import count
 from embodied_ros.cli.world_options import add_start, add_world_model, read_start
 from embodied_ros.files import write_atomically
+from embodied_ros.pictures import captioned
 from embodied_ros.videos import encoded
 from embodied_ros.world_model.genie import WorldModel, require_steps
 from embodied_ros.world_model.measures import psnr
-from embodied_ros.world_model.sheets import action_name, action_sheet, captioned
+from embodied_ros.world_model.sheets import action_name, action_sheet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

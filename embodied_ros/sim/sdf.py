@@ -10,7 +10,7 @@ import numpy as np
 import pinocchio as pin
 
 from embodied_ros.description.robot import Camera, Robot
-from embodied_ros.description.urdf import Urdf, root_link
+from embodied_ros.description.urdf import Urdf, numbers, origin_of, root_link
 from embodied_ros.errors import ConfigError
 from embodied_ros.sim.gazebo_servos import CONTROL_PERIOD_S, Servos
 from embodied_ros.sim.gazebo_topics import camera_topic, joint_topic, object_model
@@ -111,11 +111,10 @@ def _move_zero(joint: ET.Element, position: float) -> None:
     """Make the joint read zero where it read `position`."""
     origin = joint.find("origin")
     origin = _add(joint, "origin") if origin is None else origin
-    xyz, rpy = (np.array(origin.get(key, "0 0 0").split(), float) for key in ("xyz", "rpy"))
-    axis = np.array(next((tag.attrib["xyz"] for tag in joint.findall("axis")), "1 0 0").split(), float)
+    axis = numbers(next((tag.attrib["xyz"] for tag in joint.findall("axis")), "1 0 0"))
     step, still = position * axis / np.linalg.norm(axis), np.zeros(3)
     motion = pin.Motion(step, still) if joint.get("type") == "prismatic" else pin.Motion(still, step)
-    pose = _pose(pin.SE3(pin.rpy.rpyToMatrix(rpy), xyz) * pin.exp6(motion))
+    pose = _pose(origin_of(joint) * pin.exp6(motion))
     origin.attrib.update(xyz=_text(pose[:3]), rpy=_text(pose[3:]))
     for limit in joint.findall("limit"):
         for end in ("lower", "upper"):
