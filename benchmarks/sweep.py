@@ -60,16 +60,14 @@ def actions(graph: Graph) -> None:
     picks = [PlanStep(skill="pick", target=name) for name in graph.places()]
 
     def ended(goal: object) -> None:
-        assert not (result := goal.result()).error_code, result.error_msg
+        assert not (result := goal.result(600)).error_code, result.error_msg
 
     def judge(span_s: int) -> None:
         end_s = seconds(graph.gate_status().header.stamp)
         ended(graph.send(JudgeProgress, "judge_progress", task="pick up the tea", start=to_time(end_s - span_s)))
 
     def plan(objects: int) -> None:
-        text = "bring me " + ", ".join(f"the {each.target}" for each in picks[:objects])
-        result = graph.instruct(text, plan_only=True).result(600)
-        print(f"{len(result.steps)} steps planned, with code {result.error_code}")
+        ended(graph.instruct("bring me " + ", ".join(f"the {each.target}" for each in picks[:objects]), plan_only=True))
 
     row(
         "imagine_rollout",
